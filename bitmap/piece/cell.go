@@ -1,0 +1,124 @@
+package piece
+
+import "sync/atomic"
+
+// Content is what a [Cell] can hold: a pointer to T that knows its size and
+// its encoding.
+type Content[T any] interface {
+	*T
+	// Size returns the bytes of heap in use, in constant time.
+	Size() int
+	// Clone returns a copy that shares nothing changeable.
+	Clone() *T
+	// Encode appends the content to dst. It may run beside readers.
+	Encode(dst []byte) []byte
+	// Decode fills a zero T from the output of Encode, and does not keep data.
+	Decode(data []byte) error
+}
+
+// CellSize is the heap that a [Cell] takes without its content.
+const CellSize = 48
+
+// Cell holds one piece, in memory or ready to be loaded. Any number of readers
+// may use it at once.
+type Cell[T any, P Content[T]] struct {
+	content atomic.Pointer[T]
+	id      atomic.Uint64
+	source  Source
+	shared  atomic.Bool
+	used    atomic.Bool
+}
+
+// New returns a private cell that holds content.
+func New[T any, P Content[T]](content P) *Cell[T, P] {
+	c := new(Cell[T, P])
+	c.content.Store(content)
+	return c
+}
+
+// Stored returns a cell that loads its content on first use.
+func Stored[T any, P Content[T]](at Ref) *Cell[T, P] {
+	c := new(Cell[T, P])
+	c.Saved(at)
+	return c.Share()
+}
+
+// Get returns the content, which the caller must not change. It panics with a
+// [Fault] if the content cannot be loaded.
+func (c *Cell[T, P]) Get() *T {
+	content := c.content.Load()
+	if content == nil {
+		return c.load()
+	}
+	if !c.used.Load() {
+		c.used.Store(true)
+	}
+	return content
+}
+
+// Edit returns the content of *slot for changing. If the cell is shared, Edit
+// first replaces it with a private copy and reports that it did.
+func Edit[T any, P Content[T]](slot **Cell[T, P]) (content *T, copied bool) {
+	c := *slot
+	content = c.content.Load()
+	switch {
+	case !c.shared.Load():
+		return content, false
+	case content == nil:
+		content = c.read()
+	default:
+		content = P(content).Clone()
+	}
+	*slot = New(P(content))
+	return content, true
+}
+
+// Share marks the cell as having more than one holder, and returns it.
+func (c *Cell[T, P]) Share() *Cell[T, P] {
+	if !c.shared.Load() {
+		c.shared.Store(true)
+	}
+	return c
+}
+
+func (c *Cell[T, P]) load() *T {
+	content := c.read()
+	if c.content.CompareAndSwap(nil, content) {
+		c.source.Loaded(c, P(content).Size())
+	}
+	return content
+}
+
+func (c *Cell[T, P]) read() *T {
+	content := new(T)
+	if err := c.source.Read(c.ID(), P(content).Decode); err != nil {
+		panic(Fault{err})
+	}
+	return content
+}
+
+// ID implements [Piece].
+func (c *Cell[T, P]) ID() ID { return ID(c.id.Load()) }
+
+// Size implements [Piece].
+func (c *Cell[T, P]) Size() int {
+	if content := c.content.Load(); content != nil {
+		return P(content).Size()
+	}
+	return 0
+}
+
+// Encode implements [Piece].
+func (c *Cell[T, P]) Encode(dst []byte) []byte { return P(c.Get()).Encode(dst) }
+
+// Saved implements [Piece].
+func (c *Cell[T, P]) Saved(at Ref) {
+	c.source = at.Source
+	c.id.Store(uint64(at.ID))
+}
+
+// Used implements [Piece].
+func (c *Cell[T, P]) Used() bool { return c.used.Swap(false) }
+
+// Evict implements [Piece].
+func (c *Cell[T, P]) Evict() { c.content.Store(nil) }
