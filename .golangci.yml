@@ -1,0 +1,74 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+
+  settings:
+    # Imports run cmd -> server -> storage -> bitmap.
+    depguard:
+      rules:
+        cmd:
+          files: ["**/cmd/bitroll/*.go", "!$test"]
+          deny:
+            - pkg: github.com/bitroll/bitroll/bitmap
+              desc: the binary is a thin user of the server package
+        storage:
+          files: ["**/storage/**"]
+          deny:
+            - pkg: github.com/bitroll/bitroll/server
+              desc: storage lies below server
+        bitmap:
+          files: ["**/bitmap/**"]
+          deny:
+            - pkg: github.com/bitroll/bitroll/server
+              desc: bitmap lies below server
+            - pkg: github.com/bitroll/bitroll/storage
+              desc: bitmap lies below storage
+        bitmap-is-pure:
+          files: ["**/bitmap/**", "!$test"]
+          deny:
+            - pkg: os
+              desc: bitmap does no I/O
+            - pkg: net
+              desc: bitmap does no I/O
+            - pkg: syscall
+              desc: bitmap does no I/O
+        bbolt:
+          files: ["!**/storage/internal/disk/**"]
+          deny:
+            - pkg: go.etcd.io/bbolt
+              desc: only storage/internal/disk knows the file's layout
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+  exclusions:
+    presets:
+      - comments
+      - std-error-handling
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/bitroll/bitroll
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
