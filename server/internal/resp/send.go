@@ -1,0 +1,119 @@
+package resp
+
+import (
+	"io"
+	"math"
+)
+
+const (
+	crlf = "\r\n"
+	// chunkSize is how much of a streamed bulk is in memory at a time.
+	chunkSize = 256 << 10
+	// maxKeptReplies is the largest reply buffer that outlives its replies.
+	maxKeptReplies = 1 << 20
+)
+
+// Source produces the bytes of a long bulk on demand.
+type Source interface {
+	AppendRange(dst []byte, start, n uint64) []byte
+}
+
+// stream is the body of a bulk that belongs at offset at of the reply buffer.
+type stream struct {
+	at       int
+	src      Source
+	start, n uint64
+}
+
+// BulkFrom writes bytes [start, start+n) of src as a bulk string. They are
+// produced a chunk at a time by WriteTo, and src must not change until then.
+func (w *Writer) BulkFrom(src Source, start, n uint64) {
+	w.header('$', n)
+	w.streams = append(w.streams, stream{len(w.buf), src, start, n})
+	w.streamed += n
+	w.buf = append(w.buf, crlf...)
+}
+
+// Len returns the number of bytes that WriteTo would send.
+func (w *Writer) Len() int {
+	return int(min(uint64(len(w.buf))+w.streamed, math.MaxInt))
+}
+
+// WriteTo sends the pending replies and empties the Writer, even on an error.
+func (w *Writer) WriteTo(dst io.Writer) (int64, error) {
+	defer w.empty()
+	if len(w.streams) > 0 {
+		return w.writeChunks(dst)
+	}
+	if len(w.buf) == 0 {
+		return 0, nil
+	}
+	n, err := dst.Write(w.buf)
+	return int64(n), err
+}
+
+// Size returns the bytes of buffer that the Writer holds, used or not.
+func (w *Writer) Size() int { return cap(w.buf) + cap(w.chunk) }
+
+// Trim frees the buffers, unless replies are pending.
+func (w *Writer) Trim() {
+	if len(w.buf) == 0 {
+		w.buf, w.chunk, w.streams = nil, nil, nil
+	}
+}
+
+func (w *Writer) empty() {
+	w.Rewind(Mark{})
+	if cap(w.buf) > maxKeptReplies {
+		w.Trim()
+	}
+}
+
+// writeChunks interleaves buffered and streamed bytes in whole chunks, so that
+// many short streams still share one write.
+func (w *Writer) writeChunks(dst io.Writer) (int64, error) {
+	out := chunker{dst: dst, chunk: w.chunk[:0]}
+	buffered, from := (*plainBytes)(&w.buf), 0
+	for _, s := range w.streams {
+		out.copy(buffered, uint64(from), uint64(s.at-from))
+		out.copy(s.src, s.start, s.n)
+		from = s.at
+	}
+	out.copy(buffered, uint64(from), uint64(len(w.buf)-from))
+	out.flush()
+	w.chunk = out.chunk
+	return out.sent, out.err
+}
+
+type plainBytes []byte
+
+func (p *plainBytes) AppendRange(dst []byte, start, n uint64) []byte {
+	return append(dst, (*p)[start:start+n]...)
+}
+
+// chunker writes to dst in chunks, and does nothing after the first error.
+type chunker struct {
+	dst   io.Writer
+	chunk []byte
+	sent  int64
+	err   error
+}
+
+func (c *chunker) copy(src Source, start, n uint64) {
+	for n > 0 && c.err == nil {
+		step := min(n, uint64(chunkSize-len(c.chunk)))
+		c.chunk = src.AppendRange(c.chunk, start, step)
+		start, n = start+step, n-step
+		if len(c.chunk) == chunkSize {
+			c.flush()
+		}
+	}
+}
+
+func (c *chunker) flush() {
+	if len(c.chunk) == 0 {
+		return
+	}
+	n, err := c.dst.Write(c.chunk)
+	c.chunk, c.sent, c.err = c.chunk[:0], c.sent+int64(n), err
+}
