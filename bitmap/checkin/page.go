@@ -1,0 +1,122 @@
+package checkin
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+)
+
+const pageUsers = 64
+
+var errBadPage = errors.New("checkin: damaged page of users")
+
+// page holds the names and histories of 64 users with consecutive numbers,
+// packed end to end so that the collector sees two pointers. A slot with no
+// name is vacant.
+type page struct {
+	names  []byte
+	words  []word
+	starts [pageUsers + 1]struct{ name, word uint32 }
+}
+
+type pageCell = piece.Cell[page, *page]
+
+func (p *page) name(slot int) []byte {
+	return p.names[p.starts[slot].name:p.starts[slot+1].name]
+}
+
+func (p *page) history(slot int) history {
+	return p.words[p.starts[slot].word:p.starts[slot+1].word]
+}
+
+// occupy gives a vacant slot a name.
+func (p *page) occupy(slot int, name []byte) {
+	p.names = slices.Insert(withRoom(p.names, len(name)), int(p.starts[slot].name), name...)
+	for later := slot + 1; later <= pageUsers; later++ {
+		p.starts[later].name += uint32(len(name))
+	}
+}
+
+func (p *page) mark(slot int, day Day, k kind) {
+	tag := emptyWord(day.block(), k)
+	i, found := p.history(slot).search(tag)
+	i += int(p.starts[slot].word)
+	if !found {
+		p.words = slices.Insert(withRoom(p.words, 1), i, tag)
+		for later := slot + 1; later <= pageUsers; later++ {
+			p.starts[later].word++
+		}
+	}
+	p.words[i] |= word(day.bit())
+}
+
+// unmark clears the marks of every kind in a period.
+func (p *page) unmark(slot int, period Period) {
+	old := p.history(slot)
+	kept := old[:0]
+	for _, w := range old {
+		if w &^= word(period.within(w.block())); w.days() != 0 {
+			kept = append(kept, w)
+		}
+	}
+	start := int(p.starts[slot].word)
+	p.words = slices.Delete(p.words, start+len(kept), start+len(old))
+	for later := slot + 1; later <= pageUsers; later++ {
+		p.starts[later].word -= uint32(len(old) - len(kept))
+	}
+}
+
+// withRoom returns s with room for n more elements. It grows by an eighth,
+// where append would leave up to half of a board's memory unused.
+func withRoom[S ~[]E, E any](s S, n int) S {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(slices.Grow(S(nil), len(s)+len(s)/8+n), s...)
+}
+
+// Size implements [piece.Content].
+func (p *page) Size() int { return int(unsafe.Sizeof(*p)) + cap(p.names) + 8*cap(p.words) }
+
+// Clone implements [piece.Content].
+func (p *page) Clone() *page {
+	return &page{names: slices.Clone(p.names), words: slices.Clone(p.words), starts: p.starts}
+}
+
+// Encode writes each slot's number of name bytes and of words as varints, then
+// all the names, then all the words.
+func (p *page) Encode(dst []byte) []byte {
+	for slot := range pageUsers {
+		dst = binary.AppendUvarint(dst, uint64(len(p.name(slot))))
+		dst = binary.AppendUvarint(dst, uint64(len(p.history(slot))))
+	}
+	return appendWords(append(dst, p.names...), p.words)
+}
+
+// Decode implements [piece.Content].
+func (p *page) Decode(data []byte) error {
+	const maxWords = 1 << (64 - blockDays)
+	r := reader{rest: data}
+	for slot := range pageUsers {
+		p.starts[slot+1].name = p.starts[slot].name + uint32(r.number(MaxName))
+		p.starts[slot+1].word = p.starts[slot].word + uint32(r.number(maxWords))
+	}
+	end := p.starts[pageUsers]
+	names, words := r.bytes(int(end.name)), r.bytes(8*int(end.word))
+	if !r.finished() {
+		return errBadPage
+	}
+	p.names, p.words = slices.Clone(names), decodeWords[word](words)
+	for slot := range pageUsers {
+		h := p.history(slot)
+		for i, w := range h {
+			if len(p.name(slot)) == 0 || !w.valid() || i > 0 && h[i-1].tag() >= w.tag() {
+				return errBadPage
+			}
+		}
+	}
+	return nil
+}
