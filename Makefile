@@ -1,0 +1,74 @@
+# `make run` and `make test` need only Go. Other tools are installed under .tools/ on first use.
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+# The folder of public data sets. What needs one is skipped without it.
+DATA ?= $(or $(BITROLL_DATA),../shared/data)
+export BITROLL_DATA := $(abspath $(wildcard $(DATA)))
+
+LINT_VERSION    := 2.12.2
+redis_package   := redis-server=8.8.0
+valkey_package  := valkey-server=9.1.0
+kvrocks_package := kvrocks=2.14.0
+
+# Set any of these to the path of a binary that you already have.
+GOLANGCI_LINT ?= .tools/lint/bin/golangci-lint
+REDIS         ?= .tools/redis/bin/redis-server
+VALKEY        ?= .tools/valkey/bin/valkey-server
+KVROCKS       ?= .tools/kvrocks/bin/kvrocks
+
+PEERS ?= redis valkey
+redis_binary   = $(REDIS)
+valkey_binary  = $(VALKEY)
+kvrocks_binary = $(KVROCKS)
+
+# $(call conda,prefix,package)
+conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
+
+.PHONY: help build run test race vet lint cross bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build the static binary bin/bitroll
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/bitroll ./cmd/bitroll
+
+run: build ## Build and start the server; ARGS="--port 6380" passes flags
+	bin/bitroll $(ARGS)
+
+test: ## Run the tests
+	go test ./...
+
+race: ## Run the tests under the race detector
+	go test -race ./...
+
+vet: ## Run go vet
+	go vet ./...
+
+lint: $(GOLANGCI_LINT) ## Run the linters, which also check the layering
+	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+
+cross: ## Check that everything compiles for macOS and Windows
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+
+# The servers keep their files under bin/ because /tmp is often memory, where a sync costs nothing.
+bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey"; ARGS="-run SETBIT" picks rows
+	CGO_ENABLED=0 go build -o bin/bitroll-bench ./cmd/bitroll-bench
+	bin/bitroll-bench -dir bin -peers "$(foreach peer,$(PEERS),$(peer)=$($(peer)_binary))" $(ARGS)
+
+.tools/lint/bin/golangci-lint:
+	if command -v micromamba >/dev/null; then \
+		$(call conda,lint,golangci-lint=$(LINT_VERSION)); \
+	else \
+		GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
+	fi
+
+# Each peer has its own prefix, since their packages install files of the same names.
+.tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks: peer = $(word 2,$(subst /, ,$@))
+.tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks:
+	@command -v micromamba >/dev/null || { \
+		echo "Installing $($(peer)_package) needs micromamba on PATH." >&2; \
+		echo "Install micromamba, or set REDIS, VALKEY or KVROCKS to the path of your own binary." >&2; \
+		exit 1; }
+	$(call conda,$(peer),$($(peer)_package))

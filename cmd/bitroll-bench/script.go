@@ -1,0 +1,55 @@
+package main
+
+import (
+	"strconv"
+
+	"github.com/tidwall/redcon"
+)
+
+// A script is a series of commands, encoded ahead of time, with the replies that they must get.
+type script struct {
+	wire  []byte
+	ends  []int    // where each command ends in wire
+	wants []string // how each reply begins: all of it, or only its shape, such as ":"
+}
+
+func (s *script) add(want string, args ...string) {
+	s.wire = redcon.AppendArray(s.wire, len(args))
+	for _, arg := range args {
+		s.wire = redcon.AppendBulkString(s.wire, arg)
+	}
+	s.ends = append(s.ends, len(s.wire))
+	s.wants = append(s.wants, want)
+}
+
+func (s *script) len() int { return len(s.ends) }
+
+// encoded returns the commands from first up to, but not including, end.
+func (s *script) encoded(first, end int) []byte {
+	start := 0
+	if first > 0 {
+		start = s.ends[first-1]
+	}
+	return s.wire[start:s.ends[end-1]]
+}
+
+// wrap appends the first n commands again, so that a pipeline that runs over the end
+// of a looping script is still one slice.
+func (s *script) wrap(n int) {
+	for i := range n {
+		s.wire = append(s.wire, s.encoded(i, i+1)...)
+		s.ends = append(s.ends, len(s.wire))
+		s.wants = append(s.wants, s.wants[i])
+	}
+}
+
+// integer is the reply for n.
+func integer(n int) string {
+	switch n { // scripts hold millions of these two
+	case 0:
+		return ":0\r\n"
+	case 1:
+		return ":1\r\n"
+	}
+	return ":" + strconv.Itoa(n) + "\r\n"
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// patience bounds every wait for a server.
+const patience = 2 * time.Minute
+
+// A server is a product's process, with a loopback port and a folder of its own.
+type server struct {
+	ctx     context.Context // its end stops the process
+	product product
+	sync    syncPolicy
+	parent  string // where dir is made
+
+	dir, addr string
+	pid       int
+	terminate context.CancelFunc
+	exited    chan struct{}
+	failure   error // why the process ended unasked; set before exited is closed
+}
+
+// startEmpty discards any earlier process with its files, and starts a new one.
+func (s *server) startEmpty() (err error) {
+	if err := s.close(); err != nil {
+		return err
+	}
+	if s.dir, err = os.MkdirTemp(s.parent, "bench-"+s.product.name+"-"); err != nil {
+		return err
+	}
+	return s.start()
+}
+
+// start returns once the server answers.
+func (s *server) start() error {
+	port, err := freePort()
+	if err != nil {
+		return err
+	}
+	ctx, terminate := context.WithCancel(s.ctx)
+	var output bytes.Buffer
+	cmd := exec.CommandContext(ctx, s.product.binary, s.product.args(port, s.dir, s.sync)...)
+	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = patience
+	cmd.SysProcAttr = dieWithParent()
+	if err := cmd.Start(); err != nil {
+		terminate()
+		return err
+	}
+	s.addr, s.pid = net.JoinHostPort("127.0.0.1", port), cmd.Process.Pid
+	s.terminate, s.exited, s.failure = terminate, make(chan struct{}), nil
+	go func() {
+		defer close(s.exited)
+		if err := cmd.Wait(); ctx.Err() == nil || err != nil && !cmd.ProcessState.Success() {
+			s.failure = fmt.Errorf("%s ended with %v:\n%s", s.product.name, cmd.ProcessState, bytes.TrimSpace(output.Bytes()))
+		}
+	}()
+	return s.awaitFirstReply()
+}
+
+func (s *server) awaitFirstReply() error {
+	var ping script
+	ping.add("+PONG\r\n", "PING")
+	for deadline := time.Now().Add(patience); ; {
+		err := s.play(&ping)
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-s.exited:
+			return errors.New("did not start")
+		case <-time.After(time.Millisecond):
+		}
+	}
+}
+
+// stop shuts the server down cleanly and keeps its files.
+func (s *server) stop() error {
+	if s.terminate == nil {
+		return nil
+	}
+	s.terminate()
+	<-s.exited
+	s.terminate = nil
+	return s.failure
+}
+
+func (s *server) close() error {
+	return errors.Join(s.stop(), os.RemoveAll(s.dir))
+}
+
+// play sends a script once, untimed, and checks its replies.
+func (s *server) play(sc *script) error {
+	c, err := dial(s.addr)
+	if err != nil {
+		return err
+	}
+	defer c.conn.Close()
+	return c.play(sc)
+}
+
+// settle waits for background work to end, so that it cannot slow the next server's round,
+// and returns the CPU time used so far.
+func (s *server) settle() (time.Duration, error) {
+	const interval = 200 * time.Millisecond
+	used, err := cpuTime(s.pid)
+	for deadline := time.Now().Add(patience); err == nil; {
+		time.Sleep(interval)
+		before := used
+		if used, err = cpuTime(s.pid); used-before <= interval/10 {
+			break
+		}
+		if time.Now().After(deadline) {
+			return 0, fmt.Errorf("still busy %v after its last command", patience)
+		}
+	}
+	return used, err
+}
+
+func freePort() (string, error) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	defer l.Close()
+	_, port, err := net.SplitHostPort(l.Addr().String())
+	return port, err
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// table renders results as Markdown. Cells with a figure for each product keep the columns' order.
+func table(products []product, results []result) string {
+	header := []string{"work"}
+	for _, p := range products {
+		header = append(header, p.name)
+	}
+	header = append(header, "server CPU per command", "p99 per pipeline", "against best peer", "target", "met")
+
+	var out strings.Builder
+	writeLine := func(cells []string) { out.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
+	writeLine(header)
+	writeLine(slices.Repeat([]string{"---"}, len(header)))
+	for _, res := range results {
+		writeLine(res.cells(len(products)))
+	}
+	return out.String()
+}
+
+func (res result) cells(products int) []string {
+	r := res.row
+	cells := []string{r.title()}
+	if r.skip != "" {
+		return slices.Concat(cells, make([]string, products+3), []string{formatRatio(r.target), "skipped: " + r.skip})
+	}
+	var figures []float64
+	var cpu, p99 []time.Duration
+	for _, m := range res.medians {
+		cells = append(cells, r.gauge.unit().format(m.figure))
+		figures, cpu, p99 = append(figures, m.figure), append(cpu, m.cpu), append(p99, m.p99)
+	}
+	ratio := r.gauge.unit().ratio(figures[0], figures[1:])
+	met := "**no**"
+	if ratio >= r.target {
+		met = "yes"
+	}
+	return append(cells, durationsCell(cpu), durationsCell(p99), formatRatio(ratio), formatRatio(r.target), met)
+}
+
+func durationsCell(durations []time.Duration) string {
+	if slices.Max(durations) == 0 {
+		return ""
+	}
+	texts := make([]string, len(durations))
+	for i, d := range durations {
+		texts[i] = formatDuration(d)
+	}
+	return strings.Join(texts, " / ")
+}
