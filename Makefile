@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 # The folder of public data sets. What needs one is skipped without it.
 DATA ?= $(or $(BITROLL_DATA),../shared/data)
-export BITROLL_DATA := $(abspath $(wildcard $(DATA)))
+export BITROLL_DATA := $(shell cd "$(DATA)" 2>/dev/null && pwd)
 
 LINT_VERSION    := 2.12.2
 redis_package   := redis-server=8.8.0
