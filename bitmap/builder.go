@@ -1,0 +1,187 @@
+package bitmap
+
+import (
+	"slices"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+)
+
+// builder packs bits, which arrive in ascending order and a whole chunk at a
+// time, into pieces. It alone chooses their forms. It copies what it is given.
+type builder struct {
+	countOnly bool // build nothing
+	count     uint64
+	entries   []entry
+	unsaved   int  // bytes of the new pieces
+	scattered list // offsets that wait for a list to fill
+	values    [maxArray]uint32
+}
+
+// addShared adds another bitmap's piece as it is.
+func (b *builder) addShared(e *entry) {
+	b.count += uint64(e.count)
+	if !b.countOnly {
+		b.flush()
+		b.entries = append(b.entries, e.shared())
+	}
+}
+
+// addOffsets adds the sorted offsets of any number of chunks.
+func (b *builder) addOffsets(offsets list) {
+	if b.countOnly {
+		b.count += uint64(len(offsets))
+		return
+	}
+	for i := 0; i+crowd <= len(offsets); i++ {
+		first := chunkStart(offsets[i])
+		if offsets[i+crowd-1] > chunkEnd(first) {
+			continue
+		}
+		end := rank(offsets, first+chunkBits)
+		b.scatter(offsets[:i])
+		b.addValues(first, narrow(make([]uint32, end-i), offsets[i:end]))
+		offsets, i = offsets[end:], -1
+	}
+	b.scatter(offsets)
+}
+
+// narrow writes the offsets of one chunk to dst, relative to that chunk.
+func narrow(dst []uint32, offsets list) []uint32 {
+	dst = dst[:len(offsets)]
+	for i, offset := range offsets {
+		dst[i] = uint32(offset & chunkMask)
+	}
+	return dst
+}
+
+// addValues adds the chunk at first, given as sorted offsets within it.
+func (b *builder) addValues(first uint64, values []uint32) {
+	count := len(values)
+	b.count += uint64(count)
+	if b.countOnly {
+		return
+	}
+	if count < crowd {
+		for _, value := range values {
+			b.scattered = append(b.scattered, first+uint64(value))
+		}
+		b.cutLists(maxList)
+		return
+	}
+	length := int(values[count-1]/8) + 1
+	limit := runLimit(length, count)
+	switch runs := countRuns(values, limit); {
+	case runs < limit:
+		b.addChunk(first, count, &content{sparse: sparseRuns(values, runs)})
+	case arrayIsSmaller(length, count):
+		b.addChunk(first, count, &content{sparse: sparseArray(values)})
+	default:
+		d := withRoom(dense(nil), length)[:length]
+		for _, value := range values {
+			d.flip(uint64(value))
+		}
+		b.addChunk(first, count, &content{dense: d})
+	}
+}
+
+// addBytes adds the chunk at first, given as plain bytes.
+func (b *builder) addBytes(first uint64, d dense) {
+	d = d.trimmed()
+	count := countOnes(d)
+	if b.countOnly {
+		b.count += uint64(count)
+		return
+	}
+	if count < crowd || arrayIsSmaller(len(d), count) {
+		b.addValues(first, d.values(b.values[:]))
+		return
+	}
+	b.count += uint64(count)
+	limit := runLimit(len(d), count)
+	if runs := d.countRuns(limit); runs < limit {
+		b.addChunk(first, count, &content{sparse: viewSparse(d.appendRuns(runHeader(count, runs)))})
+	} else {
+		b.addChunk(first, count, &content{dense: slices.Clone(d)})
+	}
+}
+
+// arrayIsSmaller reports whether count bits take less room as an array than as
+// length plain bytes.
+func arrayIsSmaller(length, count int) bool { return sparseOverhead+2*count < length }
+
+// runLimit returns the number of runs below which they are the best form.
+func runLimit(length, count int) int { return min(count/2, (length-sparseOverhead)/4, maxRuns) }
+
+// countRuns returns the number of runs in values, but stops counting at limit.
+func countRuns(values []uint32, limit int) int {
+	runs := 1
+	for i := 1; i < len(values) && runs < limit; i++ {
+		runs += one(values[i] != values[i-1]+1)
+	}
+	return runs
+}
+
+func (b *builder) addChunk(first uint64, count int, c *content) {
+	b.flush()
+	b.addPiece(entry{first: first, last: chunkEnd(first), count: uint32(count)}, c)
+}
+
+func (b *builder) addPiece(e entry, c *content) {
+	e.cell, e.epoch = piece.New(c), firstEpoch
+	b.entries = append(b.entries, e)
+	b.unsaved += piece.CellSize + c.Size()
+}
+
+func (b *builder) scatter(offsets list) {
+	b.count += uint64(len(offsets))
+	b.scattered = append(b.scattered, offsets...)
+	b.cutLists(maxList)
+}
+
+// flush ends the current list.
+func (b *builder) flush() { b.cutLists(0) }
+
+// cutLists makes lists of the scattered offsets until at most keep are left.
+func (b *builder) cutLists(keep int) {
+	rest := b.scattered
+	if len(rest) <= keep {
+		return
+	}
+	for len(rest) > keep {
+		n := len(rest)
+		if n > maxList {
+			n = rank(rest, chunkStart(rest[min(n/2, maxList)]))
+		}
+		e := entry{first: chunkStart(rest[0]), last: chunkEnd(rest[n-1]), count: uint32(n), listed: true}
+		b.addPiece(e, &content{list: slices.Clone(rest[:n])})
+		rest = rest[n:]
+	}
+	b.scattered = append(b.scattered[:0], rest...)
+}
+
+// absorb adds all that next has built, which must lie above what b has.
+func (b *builder) absorb(next *builder) {
+	b.flush()
+	next.flush()
+	b.entries = append(b.entries, next.entries...)
+	b.count += next.count
+	b.unsaved += next.unsaved
+}
+
+// result returns all that was added, as a value of length bytes.
+func (b *builder) result(length uint64) *pieced {
+	b.flush()
+	return &pieced{
+		length:  length,
+		count:   b.count,
+		entries: append([]entry(nil), b.entries...),
+		unsaved: b.unsaved,
+		epoch:   firstEpoch,
+	}
+}
+
+func (b *builder) reset() {
+	clear(b.entries)
+	b.entries, b.scattered = b.entries[:0], b.scattered[:0]
+	b.countOnly, b.count, b.unsaved = false, 0, 0
+}

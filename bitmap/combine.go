@@ -1,0 +1,146 @@
+package bitmap
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// Combine returns the result of BITOP, which is as long as the longest input. It
+// only reads the inputs, which may repeat, and shares with them the pieces that
+// pass through unchanged.
+//
+// Not takes exactly one input. Its result needs 32 bytes for each 8 KB of that
+// input's length, so the caller must bound the length.
+func Combine(op Op, inputs ...*Bitmap) Bitmap {
+	length := longest(inputs)
+	if length <= MaxShort {
+		short := make(dense, length)
+		combineShort(op, short, inputs)
+		return Bitmap{short: short}
+	}
+	w := borrowWorkspace()
+	if op == Not {
+		w.invert(inputs[0].long)
+	} else {
+		w.combine(op, inputs)
+	}
+	result := w.result(length)
+	w.release()
+	return Bitmap{long: result}
+}
+
+// CountCombined returns the count of what [Combine] would return, without building it.
+func CountCombined(op Op, inputs ...*Bitmap) uint64 {
+	length := longest(inputs)
+	if op == Not {
+		return length*8 - inputs[0].Count()
+	}
+	if length <= MaxShort {
+		var short [MaxShort]byte
+		combineShort(op, short[:length], inputs)
+		return uint64(countOnes(short[:length]))
+	}
+	w := borrowWorkspace()
+	w.countOnly = true
+	w.combine(op, inputs)
+	count := w.count
+	w.release()
+	return count
+}
+
+func longest(inputs []*Bitmap) (length uint64) {
+	for _, b := range inputs {
+		length = max(length, b.Len())
+	}
+	return length
+}
+
+func combineShort(op Op, dst []byte, inputs []*Bitmap) {
+	var repeats [MaxShort]byte
+	foldBytes(op, dst, repeats[:len(dst)], len(inputs), func(i int) []byte { return inputs[i].short })
+}
+
+// invert adds the complement of p.
+func (w *workspace) invert(p *pieced) {
+	var full entry // the first full chunk, whose cell serves the others too
+	for start := uint64(0); start < p.length; start += chunkBytes {
+		first, chunk := start*8, w.block[:min(chunkBytes, p.length-start)]
+		count := p.countRange(first, chunkEnd(first))
+		becomesFull := count == 0 && len(chunk) == chunkBytes
+		switch {
+		case count == chunkBits:
+		case becomesFull && full.cell != nil:
+			full.first, full.last = first, chunkEnd(first)
+			w.addShared(&full)
+		default:
+			p.read(chunk, start)
+			invertBytes(chunk)
+			w.addBytes(first, chunk)
+			if becomesFull {
+				full = w.entries[len(w.entries)-1]
+			}
+		}
+	}
+}
+
+// combine adds the result of op, which is not Not.
+func (w *workspace) combine(op Op, inputs []*Bitmap) {
+	var heaviest []entry
+	var work, heaviestWork uint64
+	for i, b := range inputs {
+		if b.long == nil && len(b.short) == 0 {
+			continue
+		}
+		p := b.long
+		if p == nil {
+			p = piecedFrom(b.short)
+		}
+		w.cursors = append(w.cursors, cursor{entries: p.entries, firstInput: i == 0})
+		weight := min(p.count, uint64(len(p.entries))*maxList)
+		if work += weight; weight > heaviestWork {
+			heaviest, heaviestWork = p.entries, weight
+		}
+	}
+	// What the heaviest input has beyond the others is shared or skipped.
+	parts := min(int((work-heaviestWork)/workPerGoroutine), len(heaviest))
+	if parts > 1 {
+		w.sweepInParallel(op, len(inputs), heaviest, min(parts, runtime.GOMAXPROCS(0)))
+	} else {
+		w.sweep(op, len(inputs), 0, MaxOffset)
+	}
+}
+
+// workPerGoroutine is the least work, in offsets to merge, that repays starting one.
+const workPerGoroutine = 64 << 10
+
+// sweepInParallel splits the offsets into parts that have equal shares of guide.
+func (w *workspace) sweepInParallel(op Op, inputs int, guide []entry, parts int) {
+	workers := make([]*workspace, parts)
+	panics := make([]any, parts)
+	var group sync.WaitGroup
+	for i := range workers {
+		first, last := uint64(0), uint64(MaxOffset)
+		if i > 0 {
+			first = guide[len(guide)*i/parts].first
+		}
+		if i < parts-1 {
+			last = guide[len(guide)*(i+1)/parts].first - 1
+		}
+		worker := borrowWorkspace()
+		worker.countOnly, worker.cursors = w.countOnly, slices.Clone(w.cursors)
+		workers[i] = worker
+		group.Go(func() {
+			defer func() { panics[i] = recover() }()
+			worker.sweep(op, inputs, first, last)
+		})
+	}
+	group.Wait()
+	for i, worker := range workers {
+		if panics[i] != nil {
+			panic(panics[i]) // a piece.Fault must reach the store, which recovers it
+		}
+		w.absorb(&worker.builder)
+		worker.release()
+	}
+}

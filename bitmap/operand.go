@@ -1,0 +1,109 @@
+package bitmap
+
+// operand is one input's bits within one step of a sweep.
+type operand struct {
+	content
+	count int
+}
+
+// combineLists adds the result of op over operands that are all lists.
+func (w *workspace) combineLists(op Op, operands []operand) {
+	m := &w.offsets
+	for i := range operands {
+		m.sets = append(m.sets, operands[i].list)
+	}
+	w.addOffsets(m.combine(op))
+}
+
+// combineChunk adds the result of op over two or more operands in the chunk at
+// first, by the cheapest means that their forms allow.
+func (w *workspace) combineChunk(op Op, first uint64, operands []operand) {
+	if len(operands) == 2 && w.combinePair(op.rule(), first, &operands[0], &operands[1]) {
+		return
+	}
+	total, anyDense := 0, false
+	for i := range operands {
+		total += operands[i].count
+		anyDense = anyDense || operands[i].dense != nil
+	}
+	// Merging passes over the values once for each doubling of the inputs.
+	if anyDense || total*len(operands) > 2*maxArray {
+		w.combineAsBytes(op, first, operands)
+		return
+	}
+	m := &w.inChunk
+	for i := range operands {
+		m.sets = append(m.sets, operands[i].values(m.reserve(operands[i].count)))
+	}
+	w.addValues(first, m.combine(op))
+}
+
+// combinePair takes the shortcuts open to two operands, and reports whether any was.
+func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
+	if w.countOnly && a.dense != nil && b.dense != nil {
+		common := countCommon(a.dense, b.dense)
+		w.count += uint64(one(r.left)*(a.count-common) + one(r.both)*common + one(r.right)*(b.count-common))
+		return true
+	}
+	if r.left && r.right {
+		return false
+	}
+	// The result is part of one operand. Let that be a, and look its bits up in b.
+	if r.right || (r.both && b.count < a.count) {
+		a, b = b, a
+	}
+	if a.dense != nil || a.count > maxArray {
+		return false
+	}
+	values := a.values(w.inChunk.reserve(a.count))
+	if b.sparse != nil && a.count*lookupCost < b.count {
+		values = b.sparse.sift(values, r.both)
+	} else {
+		values = sift(values, b.bytes(w), r.both)
+	}
+	w.addValues(first, values)
+	w.inChunk.reset()
+	return true
+}
+
+func (w *workspace) combineAsBytes(op Op, first uint64, operands []operand) {
+	clear(w.block[:])
+	if op == Or {
+		for i := range operands {
+			operands[i].mark(&w.block, w)
+		}
+	} else {
+		foldBytes(op, w.block[:], w.repeats[:], len(operands), func(i int) []byte { return operands[i].bytes(w) })
+	}
+	w.addBytes(first, w.block[:])
+}
+
+// values writes the offsets in the chunk to dst, for an operand that is not dense.
+func (o *operand) values(dst []uint32) []uint32 {
+	if o.sparse != nil {
+		return o.sparse.values(dst)
+	}
+	return narrow(dst, o.list)
+}
+
+// mark sets the operand's bits in dst.
+func (o *operand) mark(dst *block, w *workspace) {
+	switch {
+	case o.dense != nil:
+		orBytes(dst[:], o.dense)
+	case o.sparse != nil:
+		o.sparse.mark(dst, w)
+	default:
+		mark(dst, o.list)
+	}
+}
+
+// bytes returns the chunk as plain bytes, which are valid until the next call.
+func (o *operand) bytes(w *workspace) dense {
+	if o.dense != nil {
+		return o.dense
+	}
+	clear(w.spare[:])
+	o.mark(&w.spare, w)
+	return w.spare[:]
+}

@@ -1,0 +1,150 @@
+package bitmap
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+)
+
+// Clone returns an independent copy. The two share their pieces until either
+// changes one. Clone counts as a read.
+func (b *Bitmap) Clone() Bitmap {
+	if b.long == nil {
+		return Bitmap{short: slices.Clone(b.short)}
+	}
+	return Bitmap{long: b.long.share(b.long.entries)}
+}
+
+// Detach returns a snapshot that is good for reading the n bytes from start. Its
+// pieces are in memory, and it never turns to a [piece.Source].
+func (b *Bitmap) Detach(start, n uint64) Bitmap {
+	if b.long == nil {
+		return b.Clone()
+	}
+	var needed []entry
+	if n > 0 {
+		needed = b.long.overlapping(start*8, (start+n)*8-1)
+	}
+	p := b.long.share(needed)
+	for i := range p.entries {
+		e := &p.entries[i]
+		e.cell = piece.New(e.cell.Get()).Share()
+	}
+	return Bitmap{long: p}
+}
+
+// share returns a value as long as p that has only the given entries of p.
+func (p *pieced) share(entries []entry) *pieced {
+	q := &pieced{length: p.length, entries: make([]entry, len(entries)), epoch: firstEpoch}
+	for i, e := range entries {
+		q.entries[i] = e.shared()
+		q.count += uint64(e.count)
+	}
+	return q
+}
+
+// Footprint returns the bytes of heap that the value now keeps in memory,
+// including pieces that it shares with others. It counts as a read.
+func (b *Bitmap) Footprint() int {
+	if b.long == nil {
+		return cap(b.short)
+	}
+	size := b.long.directorySize()
+	var full *cell // one cell may stand for many full chunks
+	for _, e := range b.long.entries {
+		if e.cell != full {
+			size += piece.CellSize + e.cell.Size()
+		}
+		if e.full() {
+			full = e.cell
+		}
+	}
+	return size
+}
+
+// Held implements [piece.Value].
+func (b *Bitmap) Held() int {
+	if b.long == nil {
+		return cap(b.short)
+	}
+	return b.long.directorySize() + b.long.unsaved
+}
+
+func (p *pieced) directorySize() int {
+	return int(unsafe.Sizeof(*p)) + cap(p.entries)*int(unsafe.Sizeof(entry{}))
+}
+
+// The first byte of a head. A short value's bytes follow it. For a long value
+// uvarints follow: its length, then for each piece the chunks since the last
+// piece, its count, and the chunks it spans if it is a list or else zero.
+const (
+	headShort = 1 + iota
+	headLong
+)
+
+var errBadHead = errors.New("bitmap: malformed head")
+
+// Freeze implements [piece.Value]. The same piece may occur more than once.
+func (b *Bitmap) Freeze() (head []byte, pieces []piece.Piece) {
+	p := b.long
+	if p == nil {
+		return slices.Concat([]byte{headShort}, b.short), nil
+	}
+	head = binary.AppendUvarint(append(make([]byte, 0, 10+5*len(p.entries)), headLong), p.length)
+	pieces = make([]piece.Piece, len(p.entries))
+	var end uint64
+	for i, e := range p.entries {
+		head = binary.AppendUvarint(head, (e.first-end)/chunkBits)
+		head = binary.AppendUvarint(head, uint64(e.count))
+		end = e.last + 1
+		head = binary.AppendUvarint(head, (end-e.first)/chunkBits*uint64(one(e.listed)))
+		pieces[i] = e.cell.Share()
+	}
+	p.unsaved, p.epoch = 0, max(p.epoch+1, firstEpoch)
+	return head, pieces
+}
+
+// Thaw is the inverse of [Bitmap.Freeze], with refs locating the pieces. It loads
+// none of them, and does not keep head.
+func Thaw(head []byte, refs []piece.Ref) (Bitmap, error) {
+	switch {
+	case len(head) == 0:
+	case head[0] == headShort && len(head) <= 1+MaxShort && len(refs) == 0:
+		return FromBytes(head[1:]), nil
+	case head[0] == headLong:
+		if p, ok := thawPieced(head[1:], refs); ok {
+			return Bitmap{long: p}, nil
+		}
+	}
+	return Bitmap{}, errBadHead
+}
+
+func thawPieced(head []byte, refs []piece.Ref) (*pieced, bool) {
+	ok := true
+	number := func(lowest, highest uint64) uint64 {
+		value, n := binary.Uvarint(head)
+		ok = ok && n > 0 && lowest <= value && value <= highest
+		head = head[max(n, 0):]
+		return value
+	}
+	p := &pieced{length: number(MaxShort+1, MaxOffset/8+1), entries: make([]entry, len(refs)), epoch: firstEpoch}
+	chunks, end := (p.length+chunkBytes-1)/chunkBytes, uint64(0)
+	for i, ref := range refs {
+		start := end + number(0, chunks)
+		count, span := number(1, chunkBits), number(0, chunks)
+		end = start + max(span, 1)
+		if !ok || end > chunks || (span > 0 && count > maxList) {
+			return nil, false
+		}
+		p.entries[i] = entry{
+			first: start * chunkBits, last: end*chunkBits - 1,
+			count: uint32(count), listed: span > 0,
+			cell: piece.Stored[content](ref),
+		}
+		p.count += count
+	}
+	return p, ok && len(head) == 0
+}
