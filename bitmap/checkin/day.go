@@ -46,6 +46,8 @@ func digit(n int) byte { return '0' + byte(uint(n)%10) }
 // String returns the day as YYYY-MM-DD.
 func (d Day) String() string { return string(d.Append(nil)) }
 
+func (d Day) inRange() bool { return MinDay <= d && d <= MaxDay }
+
 // Period returns the period of this day alone.
 func (d Day) Period() Period { return Period{First: d, Last: d} }
 

@@ -11,7 +11,7 @@ func (u User) attendance(block int) (checkIns, missed uint64) {
 
 // Streak returns the length of the run counted back from day: 0 if day is missed.
 func (u User) Streak(day Day) int {
-	if day < MinDay || day > MaxDay {
+	if !day.inRange() {
 		return 0
 	}
 	length := 0
@@ -39,11 +39,11 @@ func (u User) LiveStreak(today Day) int {
 // Run returns the length of the whole run that holds day, in both directions:
 // 0 if day is missed.
 func (u User) Run(day Day) int {
-	length := u.Streak(day - 1)
-	scope := wholeBlock &^ (day.bit() - 1)
-	if _, missed := u.attendance(day.block()); missed&day.bit() != 0 {
+	if _, missed := u.attendance(day.block()); !day.inRange() || missed&day.bit() != 0 {
 		return 0
 	}
+	length := u.Streak(day - 1)
+	scope := wholeBlock &^ (day.bit() - 1)
 	for block := day.block(); block <= MaxDay.block(); block++ {
 		checkIns, missed := u.attendance(block)
 		length += bits.OnesCount64(checkIns & scope & before(missed&scope))

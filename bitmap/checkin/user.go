@@ -70,5 +70,5 @@ func (u User) AppendCalendar(dst []byte, p Period, today Day) []byte {
 }
 
 func (u User) signed(day Day) bool {
-	return u.history.days(day.block(), kindSigned)&day.bit() != 0
+	return day.inRange() && u.history.days(day.block(), kindSigned)&day.bit() != 0
 }

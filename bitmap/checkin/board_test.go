@@ -1,0 +1,210 @@
+package checkin
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+)
+
+const someDay Day = 20_000
+
+func numeric(n int) []byte { return strconv.AppendInt(nil, int64(n), 10) }
+
+func sign(t testing.TB, b *Board, user []byte, day Day) int {
+	c, err := Sign(user, day)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b.Apply(c)
+}
+
+// crowd returns a board on which the users 0 to n-1 signed on someDay.
+func crowd(t testing.TB, n int) *Board {
+	b := NewBoard(1)
+	for user := range n {
+		sign(t, b, numeric(user), someDay)
+	}
+	return b
+}
+
+func TestNilBoardIsEmpty(t *testing.T) {
+	var b *Board
+	if b.User([]byte("u")).Total() != 0 || b.Signed(someDay) != 0 || b.Footprint() != 0 || b.Held() != 0 || b.Clone() != nil {
+		t.Error("a nil board holds something")
+	}
+}
+
+func TestDaysOutOfRangeAreUnmarked(t *testing.T) {
+	b, name := NewBoard(1), []byte("u")
+	for day := MinDay; day <= MaxDay; day++ {
+		sign(t, b, name, day)
+	}
+	user := b.User(name)
+	if want := int(MaxDay) + 1; user.Run(someDay) != want || user.Longest(All()) != want {
+		t.Errorf("run %d, longest %d, want %d", user.Run(someDay), user.Longest(All()), want)
+	}
+	for _, day := range []Day{-1, -100_000, MaxDay + 2, 1024 * blockDays} {
+		if user.Streak(day)+user.LiveStreak(day)+user.Run(day)+user.Count(day.Period())+user.Longest(day.Period()) != 0 {
+			t.Errorf("day %d reads as signed", day)
+		}
+		if _, err := Sign(name, day); err == nil {
+			t.Errorf("day %d can be signed", day)
+		}
+	}
+}
+
+func TestUsersWithOneHashStayApart(t *testing.T) {
+	b := NewBoard(1)
+	var first, second []byte
+	for seen, n := map[uint32][]byte{}, 0; first == nil; n++ {
+		second = numeric(n)
+		first, seen[b.hash(second)] = seen[b.hash(second)], second
+	}
+	sign(t, b, first, someDay)
+	sign(t, b, second, someDay)
+	sign(t, b, second, someDay+1)
+	if b = new(memorySource).reopen(t, b); b.User(first).Total() != 1 || b.User(second).Total() != 2 {
+		t.Errorf("totals are %d and %d, want 1 and 2", b.User(first).Total(), b.User(second).Total())
+	}
+}
+
+func TestOneSignLoadsAndSavesFewPieces(t *testing.T) {
+	source := new(memorySource)
+	b := source.reopen(t, crowd(t, 100_000))
+	if source.reads != 0 {
+		t.Fatalf("Thaw read %d pieces", source.reads)
+	}
+	for _, user := range []string{"4711", "newcomer"} {
+		reads, saved, held := source.reads, len(source.saved), b.Held()
+		sign(t, b, []byte(user), someDay+1)
+		if grown := b.Held() - held; grown <= 0 || grown > 32<<10 {
+			t.Errorf("signing %s holds %d bytes more", user, grown)
+		}
+		source.save(b)
+		if reads, saved = source.reads-reads, len(source.saved)-saved; reads > 3 || saved > 3 {
+			t.Errorf("signing %s read %d pieces and saved %d", user, reads, saved)
+		}
+	}
+}
+
+func TestHeldFollowsUnsavedPieces(t *testing.T) {
+	b, source := crowd(t, 5000), new(memorySource)
+	for _, state := range []string{"unsaved", "evicted"} {
+		if held, footprint := b.Held(), b.Footprint(); held < footprint*9/10 || held > footprint*11/10 {
+			t.Errorf("an %s board holds %d bytes, but takes %d", state, held, footprint)
+		}
+		source.save(b)
+	}
+}
+
+func TestSignDoesNotAllocate(t *testing.T) {
+	b, name := crowd(t, 1000), []byte("7")
+	day := someDay
+	for ; day < someDay+20; day++ {
+		sign(t, b, []byte("999"), day)
+	}
+	if allocs := testing.AllocsPerRun(15, func() { day--; sign(t, b, name, day) }); allocs != 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+}
+
+func TestUnreadablePieceLeavesBoardUnchanged(t *testing.T) {
+	const users = 4*bucketUsers - 1 // The next to join splits a bucket.
+	source := new(memorySource)
+	head, refs := source.save(crowd(t, users))
+	join, _ := Sign([]byte("newcomer"), someDay)
+	leave, _ := Unsign([]byte("7"), All())
+	for _, change := range []Change{join, leave} {
+		faults := 0
+		for _, ref := range refs {
+			b, err := Thaw(head, refs)
+			if err != nil {
+				t.Fatal(err)
+			}
+			source.unreadable = ref.ID
+			if !errors.Is(faultOf(func() { b.Apply(change) }), errUnreadable) {
+				continue
+			}
+			faults++
+			source.unreadable = 0
+			if after, afterRefs := source.save(b); !slices.Equal(after, head) || !slices.Equal(afterRefs, refs) {
+				t.Errorf("a fault in piece %d changed the board", ref.ID)
+			}
+		}
+		if faults < 3 {
+			t.Errorf("%d faults, want one each for a bucket, a page and a roll", faults)
+		}
+	}
+}
+
+func faultOf(f func()) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = r.(piece.Fault).Err
+		}
+	}()
+	f()
+	return nil
+}
+
+func TestDecodersRefuseDamage(t *testing.T) {
+	b := crowd(t, 100)
+	sign(t, b, []byte("0"), someDay+100)
+	head, refs := new(memorySource).save(b)
+	change, _ := Sign([]byte("user"), someDay)
+	for name, c := range map[string]struct {
+		data   []byte
+		decode func([]byte) error
+	}{
+		"head":   {head, func(data []byte) error { _, err := Thaw(data, refs); return err }},
+		"change": {change.Encode(nil), func(data []byte) error { _, err := DecodeChange(data); return err }},
+		"page":   {b.pages[0].Encode(nil), func(data []byte) error { return new(page).Decode(data) }},
+	} {
+		if err := c.decode(c.data); err != nil {
+			t.Errorf("a whole %s: %v", name, err)
+		}
+		if c.decode(append(slices.Clone(c.data), 0)) == nil {
+			t.Errorf("a %s with a byte too many passes", name)
+		}
+		for i := range c.data {
+			if c.decode(c.data[:i]) == nil {
+				t.Errorf("a %s cut to %d bytes passes", name, i)
+			}
+			flipped := slices.Clone(c.data)
+			flipped[i] ^= 0xff
+			_ = c.decode(flipped) // It may be another valid value, but must not panic.
+		}
+	}
+	if _, err := Thaw(head, refs[1:]); err == nil {
+		t.Error("a head with a piece too few passes")
+	}
+	for _, data := range [][]byte{{1}, appendWords(nil, []entry{2, 1})} {
+		if new(bucket).Decode(data) == nil {
+			t.Errorf("bucket %x passes", data)
+		}
+	}
+	for _, words := range [][]word{{0}, {1, 2}, {emptyWord(0, 3) | 1}, {emptyWord(MaxDay.block(), kindSigned) | wholeBlock}} {
+		p := page{words: words}
+		p.occupy(pageUsers-1, []byte("u"))
+		p.starts[pageUsers].word = uint32(len(words))
+		if new(page).Decode(p.Encode(nil)) == nil {
+			t.Errorf("history %x passes", words)
+		}
+	}
+}
+
+// BenchmarkSign signs each of a million users once a day, in random order.
+func BenchmarkSign(b *testing.B) {
+	const users = 1_000_000
+	board, order := crowd(b, users), rand.New(rand.NewPCG(1, 1)).Perm(users)
+	var name []byte
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		name = strconv.AppendInt(name[:0], int64(order[i%users]), 10)
+		sign(b, board, name, someDay+1+Day(i/users))
+	}
+}
