@@ -168,7 +168,8 @@ func TestLargeRequests(t *testing.T) {
 		if !errors.Is(err, io.EOF) || got != want {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}
-		if peak > len(input)*5/4 || r.Size() > idleBuffer {
+		// The buffer doubles, but not past the declared end of a long value.
+		if peak > min(2*len(input), size*5/4) || r.Size() > idleBuffer {
 			t.Errorf("%d bytes of input took %d and left %d", len(input), peak, r.Size())
 		}
 	}
