@@ -14,12 +14,12 @@ const someDay Day = 20_000
 
 func numeric(n int) []byte { return strconv.AppendInt(nil, int64(n), 10) }
 
-func sign(t testing.TB, b *Board, user []byte, day Day) int {
+func sign(t testing.TB, b *Board, user []byte, day Day) {
 	c, err := Sign(user, day)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return b.Apply(c)
+	b.Apply(c)
 }
 
 // crowd returns a board on which the users 0 to n-1 signed on someDay.

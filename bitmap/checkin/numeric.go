@@ -3,6 +3,7 @@ package checkin
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -13,12 +14,7 @@ type field struct {
 }
 
 func (f field) endsIn(suffixes ...string) bool {
-	for _, suffix := range suffixes {
-		if string(f.suffix) == suffix {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(suffixes, string(f.suffix))
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,0 +1,116 @@
+package command
+
+import "github.com/bitroll/bitroll/bitmap/checkin"
+
+// checkins runs the CHECKIN commands of one engine.
+type checkins struct {
+	zones zoneCache
+}
+
+func checkinCommands() []command {
+	family := new(checkins)
+	return append(family.markCommands(), family.historyCommands()...)
+}
+
+func (f *checkins) markCommands() []command {
+	return []command{{
+		name:   "CHECKIN.SIGN",
+		syntax: "board user [date] [TZ zone]",
+		summary: "Checks a user in today, or on an earlier date. Returns whether that is new, the date, " +
+			"the run that holds it, the user's total, and how many have now signed that day (0 for a repeat).",
+		arity:   -3,
+		keys:    writesKey(1),
+		flags:   write | fast,
+		run:     f.sign,
+		example: exampleSign,
+	}, {
+		name:    "CHECKIN.UNSIGN",
+		syntax:  "board user [period] [TZ zone]",
+		summary: "Clears a user's marks in a period, by default today. Returns the number of days cleared.",
+		arity:   -3,
+		keys:    writesKey(1),
+		flags:   write,
+		run:     f.unsign,
+		example: exampleSign + `
+			> CHECKIN.UNSIGN daily 1234 2024-10
+			(integer) 1`,
+	}}
+}
+
+// exampleSign also gives the examples of the other commands a check-in to work on.
+const exampleSign = `
+	> CHECKIN.SIGN daily 1234 2024-10-05
+	 1) "new"
+	 2) (integer) 1
+	 3) "date"
+	 4) "2024-10-05"
+	 5) "streak"
+	 6) (integer) 1
+	 7) "total"
+	 8) (integer) 1
+	 9) "rank"
+	10) (integer) 1`
+
+func (f *checkins) sign(c *call, args [][]byte) error {
+	q, err := f.parseUserArgs(c, args)
+	if err != nil {
+		return err
+	}
+	day, err := q.pastDay()
+	if err != nil {
+		return err
+	}
+	change, err := checkin.Sign(q.user, day)
+	if err != nil {
+		return err
+	}
+	changed, err := c.tx.ChangeBoard(q.board, change)
+	if err != nil {
+		return err
+	}
+	board, err := c.tx.Board(q.board)
+	if err != nil {
+		return err
+	}
+	rank := 0
+	if changed > 0 {
+		rank = board.Signed(day)
+	}
+	user := board.User(q.user)
+	c.buffer = day.Append(c.buffer[:0])
+
+	c.reply.Map(5)
+	c.intField("new", changed)
+	c.reply.BulkString("date")
+	c.reply.Bulk(c.buffer)
+	c.intField("streak", user.Run(day))
+	c.intField("total", user.Total())
+	c.intField("rank", rank)
+	return nil
+}
+
+func (c *call) intField(name string, value int) {
+	c.reply.BulkString(name)
+	c.reply.Int(int64(value))
+}
+
+func (f *checkins) unsign(c *call, args [][]byte) error {
+	q, err := f.parseUserArgs(c, args)
+	if err != nil {
+		return err
+	}
+	period, err := q.periodOr(q.clock.Today().Period())
+	if err != nil {
+		return err
+	}
+	change, err := checkin.Unsign(q.user, period)
+	if err != nil {
+		return err
+	}
+	cleared, err := c.tx.ChangeBoard(q.board, change)
+	if err != nil {
+		return err
+	}
+	c.reply.Int(int64(cleared))
+	return nil
+}
