@@ -75,13 +75,40 @@ func (m *merger[T]) merge(r rule, a, b []T) []T {
 	if len(a)*lookupCost < len(b) {
 		return mergeFew(dst[:0], r, a, b)
 	}
-	return mergeEven(dst, r, a, b)
+	if len(a) < crowd {
+		return mergeEven(dst, r, a, b)
+	}
+	return mergeHalves(dst, r, a, b)
+}
+
+// mergeHalves is mergeEven on the lower and upper halves at once. Each step of a
+// merge waits for the one before, so the processor has time for a second merge.
+func mergeHalves[T position](dst []T, r rule, a, b []T) []T {
+	midA := len(a) / 2
+	midB := rank(b, a[midA])
+	keeps := r.table()
+	i, j, n := 0, 0, 0
+	k, l, m := midA, midB, midA+midB
+	for i < midA && j < midB && k < len(a) && l < len(b) {
+		x, y := a[i], b[j]
+		inA, inB := one(x <= y), one(y <= x)
+		dst[n] = min(x, y)
+		i, j, n = i+inA, j+inB, n+keeps>>((inA+2*inB)&3)&1
+
+		x, y = a[k], b[l]
+		inA, inB = one(x <= y), one(y <= x)
+		dst[m] = min(x, y)
+		k, l, m = k+inA, l+inB, m+keeps>>((inA+2*inB)&3)&1
+	}
+	n += len(mergeEven(dst[n:], r, a[i:midA], b[j:midB]))
+	m += len(mergeEven(dst[m:], r, a[k:], b[l:]))
+	return dst[:n+copy(dst[n:], dst[midA+midB:m])]
 }
 
 // mergeEven merges sets of like size. Their order is a coin toss to the branch
 // predictor, so the loop has no branch on it.
 func mergeEven[T position](dst []T, r rule, a, b []T) []T {
-	keeps := one(r.left)<<1 | one(r.right)<<2 | one(r.both)<<3
+	keeps := r.table()
 	i, j, n := 0, 0, 0
 	for i < len(a) && j < len(b) {
 		x, y := a[i], b[j]

@@ -18,6 +18,9 @@ const (
 // rule is an operation on two sets, as the parts of them that it keeps.
 type rule struct{ left, both, right bool }
 
+// table returns r as bits: bit 1 for the left set alone, 2 for the right, 3 for both.
+func (r rule) table() int { return one(r.left)<<1 | one(r.right)<<2 | one(r.both)<<3 }
+
 // rule returns what op does to two inputs.
 func (op Op) rule() rule {
 	switch op {
@@ -52,17 +55,20 @@ func (op Op) within(present, inputs int, firstPresent bool) (Op, bool) {
 	return op, present > 1 || op.rule().left
 }
 
-// foldBytes sets dst, which starts as zeros, to op over n inputs. It uses
-// repeats, which is as long as dst, for scratch.
+// foldBytes sets dst to op over n inputs. It uses repeats, which is as long as
+// dst, for scratch.
 func foldBytes(op Op, dst, repeats []byte, n int, input func(i int) []byte) {
 	if op == One {
 		clear(repeats)
 	}
 	apart := one(op.setsFirstApart())
+	if n <= apart {
+		clear(dst)
+	}
 	for i := apart; i < n; i++ {
 		switch src := input(i); {
 		case i == apart:
-			copy(dst, src)
+			dense(src).read(dst, 0)
 		case op == And:
 			andBytes(dst, src)
 		case op == Xor:

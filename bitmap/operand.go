@@ -45,6 +45,10 @@ func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
 		w.count += uint64(one(r.left)*(a.count-common) + one(r.both)*common + one(r.right)*(b.count-common))
 		return true
 	}
+	if a.dense == nil && b.dense == nil && (a.hasRuns() || b.hasRuns()) {
+		w.combineRuns(r, first, a, b)
+		return true
+	}
 	if r.left && r.right {
 		return false
 	}
@@ -67,8 +71,8 @@ func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
 }
 
 func (w *workspace) combineAsBytes(op Op, first uint64, operands []operand) {
-	clear(w.block[:])
 	if op == Or {
+		clear(w.block[:])
 		for i := range operands {
 			operands[i].mark(&w.block, w)
 		}

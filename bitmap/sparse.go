@@ -170,7 +170,7 @@ func (s *sparse) flip(offset uint64) (unfit bool) {
 	}
 	payload := s.payload()
 	if payload > s.room {
-		s.room = payload + payload/2 // roaring grows by append, and hides the capacity
+		s.room = payload + min(payload, payload/4+128) // roaring grows by append, and hides the capacity
 	}
 	return payload > int(s.bits.Maximum()/8) || 4*payload < s.room
 }

@@ -13,6 +13,8 @@ type workspace struct {
 	operands []operand
 	offsets  merger[uint64]
 	inChunk  merger[uint32]
+
+	left, right edges
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
