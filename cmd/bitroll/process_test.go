@@ -1,0 +1,70 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// build compiles the real binary.
+func build(t *testing.T) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "bitroll.exe") // Windows needs the suffix
+	if out, err := exec.Command("go", "build", "-ldflags", "-X main.version=1.2.3", "-o", binary).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return binary
+}
+
+// process is a running server.
+type process struct {
+	cmd    *exec.Cmd
+	log    *bufio.Reader
+	ready  string // the line that it logged when it began to serve
+	client *redis.Client
+}
+
+// launch starts a server on a free port and waits until it is ready.
+func launch(t *testing.T, binary string, args ...string) *process {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), binary, append(args, "--port", "0")...)
+	stderr, err := cmd.StderrPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	p := &process{cmd: cmd, log: bufio.NewReader(stderr)}
+	t.Cleanup(p.kill)
+
+	var logged strings.Builder
+	for !strings.Contains(p.ready, "msg=ready") {
+		p.ready, err = p.log.ReadString('\n')
+		if logged.WriteString(p.ready); err != nil {
+			t.Fatalf("the server did not start:\n%s", &logged)
+		}
+	}
+	addr := regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(p.ready)[1]
+	// A retry would send a write twice.
+	p.client = redis.NewClient(&redis.Options{Addr: addr, MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
+	t.Cleanup(func() { p.client.Close() })
+	return p
+}
+
+// wait returns the rest of the log and how the process ended.
+func (p *process) wait() (string, error) {
+	rest, _ := io.ReadAll(p.log)
+	return string(rest), p.cmd.Wait()
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	_, _ = p.wait()
+}

@@ -1,0 +1,124 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/bitroll/bitroll/server/internal/resp"
+)
+
+// echoSession answers each command with its name.
+type echoSession struct {
+	replies resp.Writer
+	work    time.Duration // that each command takes
+	syncErr error
+
+	executed, syncs, mostPending int
+}
+
+func (s *echoSession) Execute(args [][]byte) {
+	time.Sleep(s.work)
+	s.executed++
+	s.replies.Bulk(args[0])
+}
+
+func (s *echoSession) Sync() error {
+	s.syncs++
+	s.mostPending = max(s.mostPending, s.replies.Len())
+	return s.syncErr
+}
+
+func (s *echoSession) Closing() bool { return false }
+
+// servePipe serves s over net.Pipe, which has no buffer, so every write blocks.
+func servePipe(ctx context.Context, t *testing.T, s *echoSession) (*client, *connection, <-chan error) {
+	near, far := net.Pipe()
+	conn, ended := newConnection(far, s, &s.replies), make(chan error, 1)
+	go func() { ended <- conn.serve(ctx) }()
+	return newClient(t, near), conn, ended
+}
+
+func TestOneSyncPerBatch(t *testing.T) {
+	var s echoSession
+	c, _, _ := servePipe(t.Context(), t, &s)
+	c.do(strings.Repeat("a\n", 100), strings.Repeat("$1\r\na\r\n", 100))
+	if s.syncs != 1 {
+		t.Errorf("%d syncs", s.syncs)
+	}
+}
+
+func TestNoReplyAfterAFailedSync(t *testing.T) {
+	s := echoSession{syncErr: errors.New("disk full")}
+	c, _, ended := servePipe(t.Context(), t, &s)
+	c.send("a\n")
+	c.expectEnd()
+	if err := <-ended; !errors.Is(err, s.syncErr) {
+		t.Errorf("ended with %v", err)
+	}
+}
+
+func TestMemoryIsBoundedAndGivenBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s echoSession
+		c, conn, _ := servePipe(t.Context(), t, &s)
+		const reply = "$1\r\na\r\n"
+		c.send(strings.Repeat("a\n", 200_000))
+		time.Sleep(2 * trimInterval) // the trim deadline must not end a blocked write's reading
+		c.do("b\n", strings.Repeat(reply, 200_000)+"$1\r\nb\r\n")
+		if s.mostPending >= maxPendingReplies+len(reply) {
+			t.Errorf("%d bytes of replies were pending", s.mostPending)
+		}
+		time.Sleep(trimInterval)
+		synctest.Wait()
+		if held := conn.requests.Size() + s.replies.Size(); held > idleMemory {
+			t.Errorf("an idle connection holds %d bytes", held)
+		}
+		c.do("a\n", reply)
+	})
+}
+
+func TestStopLetsTheRunningCommandReply(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithCancel(t.Context())
+		s := echoSession{work: 10 * farewell}
+		c, _, _ := servePipe(ctx, t, &s)
+		c.send("a\nb\n")
+		synctest.Wait()
+		stop()
+		c.expect("$1\r\na\r\n")
+		c.expectEnd()
+		if s.executed != 1 {
+			t.Errorf("%d commands ran", s.executed)
+		}
+	})
+}
+
+func TestFullBacklog(t *testing.T) {
+	const limit = 10_000
+	for name, c := range map[string]struct {
+		readsAfter time.Duration
+		want       error
+	}{
+		"slows a client that reads":       {stallTimeout / 2, nil},
+		"cuts off a client that does not": {stallTimeout * 2, errBacklog},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				near, far := net.Pipe()
+				defer near.Close()
+				go func() { _, _ = near.Write(make([]byte, 2*limit)) }()
+				defer time.AfterFunc(c.readsAfter, func() { _, _ = io.Copy(io.Discard, near) }).Stop()
+				d := newDuplex(far, limit)
+				if _, err := d.Write([]byte("reply")); !errors.Is(err, c.want) || d.backlog.size != limit {
+					t.Errorf("Write = %v with %d bytes read ahead", err, d.backlog.size)
+				}
+			})
+		})
+	}
+}

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"errors"
+	"net"
+	"time"
+)
+
+const (
+	// maxBacklog bounds the input that is read ahead for one client.
+	maxBacklog = 1 << 30
+	// stallTimeout is how long a write may stay blocked with the backlog full.
+	stallTimeout = 5 * time.Second
+)
+
+var errBacklog = errors.New("too many requests sent without reading a reply")
+
+// duplex is a connection that keeps reading while a write is blocked. Many
+// clients write a whole pipeline before they read; once the socket's buffers are
+// full, each side would otherwise wait for the other for ever.
+//
+// A write that the socket takes at once costs one system call and no goroutine.
+// One goroutine at a time may use a duplex.
+type duplex struct {
+	net.Conn
+	eager        *eagerWriter // nil if every write must be assumed to block
+	backlog      backlog
+	limit        int
+	readDeadline time.Time
+}
+
+func newDuplex(socket net.Conn, limit int) *duplex {
+	return &duplex{Conn: socket, eager: newEagerWriter(socket), limit: limit}
+}
+
+func (d *duplex) Read(p []byte) (int, error) {
+	if d.backlog.size > 0 {
+		return d.backlog.take(p), nil
+	}
+	return d.Conn.Read(p)
+}
+
+func (d *duplex) Write(p []byte) (int, error) {
+	sent := d.eager.write(p)
+	if sent == len(p) {
+		return sent, nil
+	}
+	n, err := d.writeWhileReading(p[sent:])
+	return sent + n, err
+}
+
+func (d *duplex) SetReadDeadline(t time.Time) error {
+	d.readDeadline = t
+	return d.Conn.SetReadDeadline(t)
+}
+
+func (d *duplex) SetDeadline(t time.Time) error {
+	d.readDeadline = t
+	return d.Conn.SetDeadline(t)
+}
+
+// writeWhileReading borrows the read deadline to stop its reader. Setting one
+// fails only on a closed connection, whose reads and writes fail anyway.
+func (d *duplex) writeWhileReading(p []byte) (int, error) {
+	written, result := make(chan struct{}), make(chan error)
+	_ = d.Conn.SetReadDeadline(time.Time{})
+	go func() { result <- d.readAhead(written) }()
+
+	n, err := d.Conn.Write(p)
+
+	close(written)
+	_ = d.Conn.SetReadDeadline(longAgo())
+	if overflow := <-result; overflow != nil {
+		return n, overflow
+	}
+	_ = d.Conn.SetReadDeadline(d.readDeadline)
+	return n, err
+}
+
+// readAhead fills the backlog until a read fails. At the limit, a client that
+// is reading is merely slowed down, and one that is not is cut off.
+func (d *duplex) readAhead(written <-chan struct{}) error {
+	for d.backlog.size < d.limit {
+		// An error other than the deadline comes again after the backlog.
+		if open := d.backlog.fill(d.Conn, d.limit-d.backlog.size); !open {
+			return nil
+		}
+	}
+	select {
+	case <-written:
+		return nil
+	case <-time.After(stallTimeout):
+		_ = d.Close()
+		return errBacklog
+	}
+}

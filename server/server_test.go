@@ -1,0 +1,143 @@
+package server
+
+import (
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/pprof"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/bitroll/bitroll/server/internal/resp"
+	"github.com/bitroll/bitroll/storage"
+)
+
+func TestDataOutlivesTheServer(t *testing.T) {
+	opts := Options{Dir: t.TempDir()}
+	s, addr := start(t, opts)
+	dial(t, addr).do("SETBIT k 888888888 1\r\n", ":0\r\n")
+	if _, err := Open(opts); !errors.Is(err, storage.ErrInUse) {
+		t.Errorf("a second Open = %v", err)
+	}
+	_, other := start(t, Options{})
+	dial(t, other).do("EXISTS k\r\n", ":0\r\n")
+
+	if err := s.Close(); err != nil {
+		t.Fatal(err)
+	}
+	_, addr = start(t, opts)
+	dial(t, addr).do("STRLEN k\r\n", ":111111112\r\n")
+}
+
+func TestClockAndZoneReachTheCommands(t *testing.T) {
+	_, addr := start(t, Options{
+		Now:  func() time.Time { return time.Date(2024, 1, 31, 20, 0, 0, 0, time.UTC) },
+		Zone: time.FixedZone("", 9*60*60),
+	})
+	dial(t, addr).do("CHECKIN.CALENDAR board ann\r\n", "$29\r\n0"+strings.Repeat(".", 28)+"\r\n")
+}
+
+func TestCloseEndsEveryClientAndGoroutine(t *testing.T) {
+	before := runtime.NumGoroutine()
+	s, addr := start(t, Options{})
+	idle, partway, deaf := dial(t, addr), dial(t, addr), dial(t, addr)
+	idle.do("PING\r\n", "+PONG\r\n")
+	partway.do("PING\r\n*2\r\n$3\r\nGET", "+PONG\r\n")
+	deaf.do("SETBIT k 4000000000 1\r\nGET k\r\n", ":0\r\n$")
+
+	if err := s.Close(); err != nil {
+		t.Fatal(err)
+	}
+	idle.expectEnd()
+	partway.expectEnd()
+	// The one goroutine allowed is this test's, holding Serve's result.
+	for limit := time.Now().Add(patience); runtime.NumGoroutine() > before+1; time.Sleep(time.Millisecond) {
+		if time.Now().After(limit) {
+			_ = pprof.Lookup("goroutine").WriteTo(t.Output(), 1)
+			t.Fatal("goroutines are left")
+		}
+	}
+}
+
+func TestServeAfterClose(t *testing.T) {
+	s, l := open(t, Options{}), listen(t)
+	if err := errors.Join(s.Close(), s.Serve(l)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := l.Accept(); !errors.Is(err, net.ErrClosed) {
+		t.Errorf("Accept = %v", err)
+	}
+}
+
+func TestStoreFailureStopsEverything(t *testing.T) {
+	dir := t.TempDir()
+	s, l, served := open(t, Options{Dir: dir, CheckpointBytes: 1 << 10}), listen(t), make(chan error, 1)
+	go func() { served <- s.Serve(l) }()
+	idle, writer := dial(t, l.Addr().String()), dial(t, l.Addr().String())
+	idle.do("PING\r\n", "+PONG\r\n")
+	if err := os.RemoveAll(dir); err != nil {
+		t.Skip("this system does not remove open files:", err)
+	}
+	// The checkpoint that this starts has nowhere to put the next journal file.
+	writer.send("SET k " + strings.Repeat("v", 2<<10) + "\r\n")
+
+	idle.expectEnd()
+	for _, err := range []error{<-served, s.Close()} {
+		if !errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %v; want the cause, on one line", err)
+		}
+	}
+}
+
+// crowded is a listener that runs out of files once.
+type crowded struct {
+	net.Listener
+	failed bool
+}
+
+func (l *crowded) Accept() (net.Conn, error) {
+	if !l.failed {
+		l.failed = true
+		return nil, &net.OpError{Op: "accept", Err: os.NewSyscallError("accept", syscall.EMFILE)}
+	}
+	return l.Listener.Accept()
+}
+
+func TestListenerFailures(t *testing.T) {
+	s, l, served := open(t, Options{}), listen(t), make(chan error, 1)
+	go func() { served <- s.Serve(&crowded{Listener: l}) }()
+	c := dial(t, l.Addr().String())
+	c.do("PING\r\n", "+PONG\r\n")
+
+	l.Close()
+	if err := <-served; !errors.Is(err, net.ErrClosed) {
+		t.Errorf("Serve = %v", err)
+	}
+	c.do("PING\r\n", "+PONG\r\n")
+}
+
+type panicSession struct{ echoSession }
+
+func (*panicSession) Execute([][]byte) { panic("a bug in a command") }
+
+func TestPanicEndsTheProcess(t *testing.T) {
+	const child = "BITROLL_TEST_PANIC"
+	if os.Getenv(child) != "" {
+		near, far := net.Pipe()
+		go func() { _ = newConnection(far, new(panicSession), new(resp.Writer)).serve(t.Context()) }()
+		c := newClient(t, near)
+		c.send("PING\r\n")
+		c.expectEnd()
+		return
+	}
+	t.Setenv(child, "1")
+	out, err := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "panic: a bug in a command") {
+		t.Errorf("%v: %s", err, out)
+	}
+}
