@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2"
 )
 
 func TestMatchesByteModel(t *testing.T) {
@@ -221,8 +223,10 @@ func TestChunkChangesForm(t *testing.T) {
 	}
 }
 
-// Roaring's NextAbsentValue mistakes this case, and others.
 func TestFindsTheEndOfARun(t *testing.T) {
+	if roaring.BitmapOf(65536).NextAbsentValue(65536) == 65537 {
+		t.Error("roaring's NextAbsentValue is mended, and may replace sparse.runEnd")
+	}
 	var b Bitmap
 	b.SetRange(2*chunkBytes-1000, bytes.Repeat([]byte{0xff}, 1001))
 	if got, _ := b.Find(false, 2*chunkBits-10, MaxOffset); got != 2*chunkBits+8 {
@@ -247,5 +251,14 @@ func TestSteadyWorkAllocatesNothing(t *testing.T) {
 		if allocs != 0 {
 			t.Errorf("%v allocations at %d bytes", allocs, size)
 		}
+	}
+}
+
+func TestEmptyWriteChangesNothing(t *testing.T) {
+	b := FromBytes([]byte("Z"))
+	b.SetRange(1000, nil)
+	check(t, &b, model("Z"))
+	if b.Held() != b.Footprint() || b.Held() != cap(b.short) {
+		t.Errorf("one byte holds %d, with a footprint of %d", b.Held(), b.Footprint())
 	}
 }

@@ -75,30 +75,34 @@ func (m *merger[T]) merge(r rule, a, b []T) []T {
 	if len(a)*lookupCost < len(b) {
 		return mergeFew(dst[:0], r, a, b)
 	}
-	if len(a) < crowd {
-		return mergeEven(dst, r, a, b)
+	if r.left && r.right && len(a) >= crowd {
+		return mergeHalves(dst, r, a, b)
 	}
-	return mergeHalves(dst, r, a, b)
+	return mergeEven(dst, r, a, b)
 }
 
-// mergeHalves is mergeEven on the lower and upper halves at once. Each step of a
-// merge waits for the one before, so the processor has time for a second merge.
+// mergeHalves is mergeEven for Or and Xor, on the lower and upper halves at once.
+// Each step of a merge waits for the one before, which leaves time for another.
 func mergeHalves[T position](dst []T, r rule, a, b []T) []T {
 	midA := len(a) / 2
 	midB := rank(b, a[midA])
-	keeps := r.table()
+	both := one(r.both)
 	i, j, n := 0, 0, 0
 	k, l, m := midA, midB, midA+midB
-	for i < midA && j < midB && k < len(a) && l < len(b) {
-		x, y := a[i], b[j]
-		inA, inB := one(x <= y), one(y <= x)
-		dst[n] = min(x, y)
-		i, j, n = i+inA, j+inB, n+keeps>>((inA+2*inB)&3)&1
+	for {
+		steps := min(midA-i, midB-j, len(a)-k, len(b)-l)
+		if steps == 0 {
+			break
+		}
+		for ; steps > 0; steps-- {
+			x, y := a[i], b[j]
+			dst[n] = min(x, y)
+			i, j, n = i+one(x <= y), j+one(x >= y), n+(one(x != y)|both)
 
-		x, y = a[k], b[l]
-		inA, inB = one(x <= y), one(y <= x)
-		dst[m] = min(x, y)
-		k, l, m = k+inA, l+inB, m+keeps>>((inA+2*inB)&3)&1
+			x, y = a[k], b[l]
+			dst[m] = min(x, y)
+			k, l, m = k+one(x <= y), l+one(x >= y), m+(one(x != y)|both)
+		}
 	}
 	n += len(mergeEven(dst[n:], r, a[i:midA], b[j:midB]))
 	m += len(mergeEven(dst[m:], r, a[k:], b[l:]))
