@@ -36,10 +36,14 @@ func New[T any, P Content[T]](content P) *Cell[T, P] {
 	return c
 }
 
-// Stored returns a cell that loads its content on first use.
+// Stored returns a cell that loads its content on first use. A piece without
+// an ID came along with its value's head, and is decoded at once.
 func Stored[T any, P Content[T]](at Ref) *Cell[T, P] {
 	c := new(Cell[T, P])
 	c.Saved(at)
+	if at.ID == 0 {
+		c.content.Store(c.read())
+	}
 	return c.Share()
 }
 

@@ -1,0 +1,219 @@
+package storage
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/storage/internal/disk"
+	"github.com/bitroll/bitroll/storage/internal/journal"
+)
+
+const (
+	// checkpointInterval is how long a quiet store keeps changes in its journal alone.
+	checkpointInterval = time.Minute
+	// maxReplayTime bounds the work that a few journal bytes stand for.
+	maxReplayTime = 5 * time.Second
+)
+
+// checkpoints coordinates the store's checkpoints, of which one runs at a time.
+type checkpoints struct {
+	running sync.Mutex
+	wanted  chan struct{}
+
+	// What a replay would face, since the last cut.
+	journalBytes atomic.Int64
+	replayTime   atomic.Int64
+
+	cut      sync.Mutex
+	cutting  bool          // an epoch has ended and is not saved yet
+	finished chan struct{} // closed when the running or next checkpoint ends
+}
+
+func (c *checkpoints) request() {
+	select {
+	case c.wanted <- struct{}{}:
+	default:
+	}
+}
+
+func (c *checkpoints) resetTriggers() {
+	c.journalBytes.Store(0)
+	c.replayTime.Store(0)
+	select {
+	case <-c.wanted:
+	default:
+	}
+}
+
+// next returns a channel that is closed when a checkpoint has finished.
+func (c *checkpoints) next() <-chan struct{} {
+	c.cut.Lock()
+	defer c.cut.Unlock()
+	if c.finished == nil {
+		c.finished = make(chan struct{})
+	}
+	return c.finished
+}
+
+func (c *checkpoints) setCutting(cutting bool) {
+	c.cut.Lock()
+	defer c.cut.Unlock()
+	if c.cutting = cutting; !cutting && c.finished != nil {
+		close(c.finished)
+		c.finished = nil
+	}
+}
+
+type checkpointKind bool
+
+const (
+	routineCheckpoint checkpointKind = false
+	lastCheckpoint    checkpointKind = true // of a run: afterwards the journal is not needed
+)
+
+// Checkpoint moves all changes made so far into the database file.
+func (s *Store) Checkpoint() error { return s.checkpoint(routineCheckpoint) }
+
+func (s *Store) checkpoint(kind checkpointKind) error {
+	s.checkpoints.running.Lock()
+	defer s.checkpoints.running.Unlock()
+	if err := s.Err(); err != nil {
+		return err
+	}
+	started := time.Now()
+	if kind == lastCheckpoint || s.journal.End() > s.disk.State().Mark.Position || s.memory.unsavedBytes() != 0 {
+		c := checkpoint{Store: s, state: s.disk.State()}
+		c.state.Journaled = kind == routineCheckpoint
+		if err := c.save(); err != nil {
+			return s.fail(err)
+		}
+	}
+	return s.fail(s.sweep(time.Since(started)))
+}
+
+// sweep gives space back. When the store is needed for something else, it goes
+// on about as long as the checkpoint took, and leaves the rest to the next.
+func (s *Store) sweep(share time.Duration) error {
+	until := time.Now().Add(share + 100*time.Millisecond)
+	deleted, err := s.disk.Sweep(func() bool {
+		needed := s.journal == nil || s.stopping() || len(s.checkpoints.wanted) > 0
+		return needed && time.Now().After(until)
+	})
+	s.cache.forget(deleted)
+	return err
+}
+
+// checkpoint saves one epoch.
+type checkpoint struct {
+	*Store
+	state  disk.State
+	ended  uint64
+	stage  *disk.Stage
+	pieces []piece.Piece // newly saved
+}
+
+func (c *checkpoint) save() error {
+	if err := c.endEpoch(); err != nil {
+		return err
+	}
+	c.stage, c.state.Spaces = c.disk.NewStage(c.ended), nil
+	spaces := make([]*space, len(c.spaces))
+	for db := range spaces {
+		spaces[db] = c.spaceAt(db, c.ended)
+		if err := c.stageSpace(db, spaces[db]); err != nil {
+			return err
+		}
+	}
+	if err := c.publish(); err != nil {
+		return err
+	}
+	if err := c.disk.Fold(); err != nil {
+		return err
+	}
+	c.settle(spaces)
+	return nil
+}
+
+// endEpoch starts the next epoch and waits for the writers of this one. All
+// records of the next epoch lie after the mark; so may a few of this one.
+func (c *checkpoint) endEpoch() (err error) {
+	c.state.Mark = journal.Mark{}
+	if c.state.Journaled {
+		if c.state.Mark, err = c.journal.Rotate(); err != nil {
+			return err
+		}
+	}
+	c.checkpoints.setCutting(true)
+	c.ended = c.epoch.Add(1) - 1
+	c.checkpoints.resetTriggers()
+	for i := range c.shards {
+		c.shards[i].awaitWriters()
+	}
+	return nil
+}
+
+func (c *checkpoint) stageSpace(db int, sp *space) error {
+	saved := disk.Space{ID: sp.id, Database: db}
+	for shard := range shardCount {
+		captured, deadline := c.captureSection(sp, shard, c.ended)
+		if deadline != 0 {
+			saved.Deadlines = append(saved.Deadlines, make([]int64, shard-len(saved.Deadlines))...)
+			saved.Deadlines = append(saved.Deadlines, deadline)
+		}
+		for i := range captured.frozen {
+			record, err := captured.frozen[i].encode(c.stagePiece)
+			if err != nil {
+				return err
+			}
+			captured.records.Add(record)
+		}
+		if err := c.stage.AddBatch(sp.id, &captured.records); err != nil {
+			return err
+		}
+	}
+	c.state.Spaces = append(c.state.Spaces, saved)
+	return nil
+}
+
+func (c *checkpoint) stagePiece(p piece.Piece) error {
+	id, err := c.stage.AddPiece(p)
+	p.Saved(piece.Ref{Source: &c.cache, ID: id})
+	c.pieces = append(c.pieces, p)
+	return err
+}
+
+func (c *checkpoint) publish() error {
+	// The deadlines may already reflect deletions of the next epoch.
+	if c.state.Journaled {
+		if err := c.journal.Sync(c.journal.End()); err != nil {
+			return err
+		}
+	}
+	// A transaction that failed halfway may have left a captured value half changed.
+	if err := c.Err(); err != nil {
+		return err
+	}
+	c.state.LastSpace = disk.SpaceID(c.lastSpace.Load())
+	return c.stage.Publish(c.state)
+}
+
+// settle lets what was saved leave memory.
+func (c *checkpoint) settle(spaces []*space) {
+	for _, sp := range spaces {
+		c.eachSection(sp, func(sec *section) {
+			sec.settle()
+			sec.report(&c.memory)
+		})
+	}
+	c.memory.saving.Store(0)
+	for _, p := range c.pieces {
+		c.cache.Loaded(p, p.Size())
+	}
+	c.memory.unsaved[c.ended&1].Store(0)
+	c.checkpoints.setCutting(false)
+	for db := range c.spaces {
+		c.spaces[db].Load().previous.Store(nil)
+	}
+}

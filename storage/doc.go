@@ -1,0 +1,24 @@
+// Package storage is Bitroll's keyspace: atomic access to keys, expiry, the
+// memory budget and recovery.
+//
+// A [Store] is a folder. A [Tx] works on it: declare the keys, [Tx.Run] a
+// function that reads and writes them, and call [Tx.Sync] before telling anyone
+// the result.
+//
+//	tx := store.NewTx()
+//	tx.Declare(0, key, storage.Write)
+//	err := tx.Run(0, func() error {
+//		_, err := tx.SetBit(key, 7, true)
+//		return err
+//	})
+//	...
+//	err = tx.Sync()
+//
+// A write changes memory and appends to the journal. A checkpoint in the
+// background moves changed values into the database file, which frees the
+// journal behind it and lets those values leave memory.
+//
+// There is no rollback: a function checks all that it can before its first
+// write. When the store cannot write or sync, it fails for good, refuses all
+// work, and recovers everything that was synced at the next [Open].
+package storage

@@ -1,0 +1,19 @@
+package storage
+
+import "errors"
+
+// MaxKeyLength is the size in bytes of the longest key.
+const MaxKeyLength = 1 << 20
+
+// ErrInUse is returned by [Open] for a folder that another store has open.
+var ErrInUse = errors.New("the folder is in use by another Bitroll")
+
+// Errors that refuse one operation, and leave the store as it was.
+var (
+	ErrKeyTooLong  = errors.New("key is longer than 1 MB")
+	ErrWrongType   = errors.New("the key holds another kind of value")
+	ErrTooManyBits = errors.New("the result would have more than 2^32 bits set")
+)
+
+// ErrClosed is returned for any use of a store after [Store.Close].
+var ErrClosed = errors.New("the store is closed")

@@ -1,0 +1,146 @@
+package storage
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/bitroll/bitroll/storage/internal/disk"
+)
+
+const (
+	expiryInterval = 100 * time.Millisecond
+	// expiryShare is how much of each interval removing expired keys may take.
+	expiryShare = expiryInterval / 4
+)
+
+// expireIfDue makes an expired key read as missing. A writer also deletes it,
+// in so many words, because a replay has no clock.
+func (tx *Tx) expireIfDue(h *handle) {
+	if tx.replaying() || !expired(h.deadline, tx.Now().UnixMilli()) {
+		return
+	}
+	if h.access == Write {
+		tx.delete(h)
+	} else {
+		h.clear()
+	}
+}
+
+// expired follows Redis: a key lives through the millisecond of its deadline.
+func expired(deadline, now int64) bool { return deadline != 0 && now > deadline }
+
+// deadlines is all that a section knows about when its keys expire, in memory
+// and on disk. An index of deadlines would double the cost of a checkpoint;
+// instead the section is searched once its earliest deadline has passed.
+type deadlines struct {
+	earliest int64 // no key expires before this; 0 if none will
+	noted    int64 // the earliest that was written since a search began
+}
+
+func (d *deadlines) note(deadline int64) {
+	if deadline != 0 {
+		d.earliest, d.noted = earlier(d.earliest, deadline), earlier(d.noted, deadline)
+	}
+}
+
+// earlier returns the earlier of two deadlines, where 0 means never.
+func earlier(a, b int64) int64 { return int64(min(uint64(a-1), uint64(b-1)) + 1) }
+
+// expirer removes the expired keys that nobody asks for.
+type expirer struct {
+	tx   *Tx
+	next int // the section to look at next, counted across databases
+}
+
+func (s *Store) newExpirer() *expirer { return &expirer{tx: s.NewTx()} }
+
+func (e *expirer) run() error {
+	s := e.tx.store
+	started, now := time.Now(), int64(math.MinInt64)
+	for range len(s.spaces) * shardCount {
+		db, shard := e.next/shardCount, e.next%shardCount
+		e.next = (e.next + 1) % (len(s.spaces) * shardCount)
+		sp := s.spaces[db].Load()
+		if sp.expiring.Load() == 0 {
+			continue
+		}
+		if now == math.MinInt64 {
+			now = s.opts.Now().UnixMilli()
+		}
+		if !e.beginSearch(sp, shard, now) {
+			continue
+		}
+		earliest, err := e.search(db, shard, now)
+		if errors.Is(err, disk.ErrDamaged) {
+			// Only commands on the damaged keys need fail.
+			s.opts.Log.Error("cannot remove expired keys", "error", err)
+			earliest, err = now+time.Hour.Milliseconds(), nil
+		}
+		if err != nil {
+			return err
+		}
+		e.endSearch(sp, shard, earliest)
+		if time.Since(started) > expiryShare {
+			break
+		}
+	}
+	e.tx.payDebt()
+	return nil
+}
+
+func (e *expirer) beginSearch(sp *space, shard int, now int64) (due bool) {
+	sh := &e.tx.store.shards[shard]
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	sec := sp.sections[shard]
+	if sec == nil || !expired(sec.deadlines.earliest, now) {
+		return false
+	}
+	sec.deadlines.noted = 0
+	return true
+}
+
+func (e *expirer) endSearch(sp *space, shard int, earliest int64) {
+	sh := &e.tx.store.shards[shard]
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	d := &sp.sections[shard].deadlines
+	d.earliest = earlier(earliest, d.noted)
+}
+
+// search deletes a section's expired keys and returns the earliest deadline left.
+func (e *expirer) search(db, shard int, now int64) (earliest int64, err error) {
+	const step = 512
+	tx := e.tx
+	for from, last := shardRange(shard); !tx.store.stopping(); {
+		var due [][]byte
+		var through uint64
+		err := tx.Run(db, func() (err error) {
+			through, err = tx.listKeys(from, step, func(key []byte, _ Kind, deadline int64) {
+				if expired(deadline, now) {
+					due = append(due, bytes.Clone(key))
+				} else {
+					earliest = earlier(earliest, deadline)
+				}
+			})
+			return err
+		})
+		if err != nil {
+			return 0, err
+		}
+		for _, key := range due {
+			// Claiming a key for writing deletes it, if it is still expired.
+			tx.Declare(db, key, Write)
+			if err := tx.Run(db, func() error { earliest = earlier(earliest, tx.Deadline(key)); return nil }); err != nil {
+				return 0, err
+			}
+		}
+		if through == last {
+			return earliest, nil
+		}
+		from = through + 1
+	}
+	return 1, nil // Unfinished: due again at once.
+}

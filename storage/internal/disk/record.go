@@ -1,0 +1,113 @@
+package disk
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/storage/internal/wire"
+)
+
+// Record is one key and its value. Those that the package hands out are valid
+// only during the call.
+type Record struct {
+	Hash uint64
+	Key  []byte
+	// Type tells the caller how to read Value. It is below 64, and zero only in
+	// a staged record that deletes its key.
+	Type     byte
+	Deadline int64 // Unix milliseconds, or zero
+	Pieces   PieceList
+	Value    []byte
+}
+
+const (
+	hasDeadline = 0x80
+	hasPieces   = 0x40
+	typeMask    = 0x3f
+)
+
+// entry is an encoded record:
+//
+//	hash 8 | length of the rest | key | type and flags 1 | [deadline] | [pieces] | value
+type entry []byte
+
+func (r *Record) appendEntry(dst []byte) []byte {
+	var buffer [1 + 2*binary.MaxVarintLen64]byte
+	middle := append(buffer[:0], r.Type)
+	if r.Deadline != 0 {
+		middle[0] |= hasDeadline
+		middle = binary.AppendVarint(middle, r.Deadline)
+	}
+	if len(r.Pieces) > 0 {
+		middle[0] |= hasPieces
+		middle = binary.AppendUvarint(middle, uint64(len(r.Pieces)))
+	}
+	var keyLength [binary.MaxVarintLen64]byte
+	length := binary.PutUvarint(keyLength[:], uint64(len(r.Key))) + len(r.Key) + len(middle) + len(r.Pieces) + len(r.Value)
+
+	dst = binary.LittleEndian.AppendUint64(dst, r.Hash)
+	dst = binary.AppendUvarint(dst, uint64(length))
+	dst = append(wire.AppendBytes(dst, r.Key), middle...)
+	return append(append(dst, r.Pieces...), r.Value...)
+}
+
+// firstEntry splits the first entry off a series whose checksum was verified.
+func firstEntry(entries []byte) (e entry, rest []byte) {
+	size := 9 + int(entries[8])
+	if entries[8] >= 0x80 {
+		length, n := binary.Uvarint(entries[8:])
+		size = 8 + n + int(length)
+	}
+	return entries[:size], entries[size:]
+}
+
+func (e entry) hash() uint64 { return binary.LittleEndian.Uint64(e) }
+
+func (e entry) record() Record {
+	fields := wire.NewReader(e[8:])
+	fields.Uvarint()
+	r := Record{Hash: e.hash(), Key: fields.Bytes()}
+	flags := fields.Byte()
+	r.Type = flags & typeMask
+	if flags&hasDeadline != 0 {
+		r.Deadline = fields.Varint()
+	}
+	if flags&hasPieces != 0 {
+		r.Pieces = fields.Bytes()
+	}
+	r.Value = fields.Rest()
+	return r
+}
+
+func compareEntries(a, b entry) int {
+	if order := cmp.Compare(a.hash(), b.hash()); order != 0 {
+		return order
+	}
+	return bytes.Compare(a.record().Key, b.record().Key)
+}
+
+// PieceList is a series of piece IDs, each stored as its distance from the last.
+type PieceList []byte
+
+// NewPieceList encodes ids.
+func NewPieceList(ids []piece.ID) PieceList {
+	var list PieceList
+	var last piece.ID
+	for _, id := range ids {
+		list, last = binary.AppendVarint(list, int64(id-last)), id
+	}
+	return list
+}
+
+// IDs decodes the list.
+func (l PieceList) IDs() []piece.ID {
+	var ids []piece.ID
+	var id piece.ID
+	for r := wire.NewReader(l); r.More(); {
+		id += piece.ID(r.Varint())
+		ids = append(ids, id)
+	}
+	return ids
+}

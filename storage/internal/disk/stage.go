@@ -1,0 +1,180 @@
+package disk
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+)
+
+// runSize bounds a staged value, which is folded in a single transaction.
+const runSize = 32 << 10
+
+// Batch collects changed records, at most one for a key.
+type Batch struct {
+	entries []byte
+	index   []batchItem
+}
+
+type batchItem struct {
+	hash  uint64
+	start int
+}
+
+// Add copies a record into the batch.
+func (b *Batch) Add(r *Record) {
+	b.index = append(b.index, batchItem{r.Hash, len(b.entries)})
+	b.entries = r.appendEntry(b.entries)
+}
+
+// Reset empties the batch and keeps its memory.
+func (b *Batch) Reset() { b.entries, b.index = b.entries[:0], b.index[:0] }
+
+func (b *Batch) entry(item batchItem) entry {
+	e, _ := firstEntry(b.entries[item.start:])
+	return e
+}
+
+// Stage is a checkpoint that does not count yet.
+type Stage struct {
+	db        *DB
+	epoch     uint64
+	runs      uint64
+	nextPiece piece.ID
+	space     SpaceID
+	run       []byte // records of space that are not yet in puts
+	puts      []stagedPut
+	size      int
+	scratch   []byte
+}
+
+type stagedPut struct {
+	piece      bool
+	key, value []byte
+}
+
+// NewStage starts the checkpoint of an epoch after the published one.
+func (db *DB) NewStage(epoch uint64) *Stage {
+	return &Stage{db: db, epoch: epoch, nextPiece: db.state.nextPiece}
+}
+
+// AddPiece stores a piece and returns its name. It can be read after Publish.
+func (s *Stage) AddPiece(p piece.Piece) (piece.ID, error) {
+	id := s.nextPiece
+	s.nextPiece++
+	s.scratch = p.Encode(s.scratch[:0])
+	return id, s.add(stagedPut{true, newKey(uint64(id)), append(newValue(len(s.scratch)), s.scratch...)})
+}
+
+// AddBatch stores changed records. A space's batches must come in hash order.
+func (s *Stage) AddBatch(space SpaceID, b *Batch) error {
+	slices.SortFunc(b.index, func(x, y batchItem) int {
+		if x.hash != y.hash {
+			return cmp.Compare(x.hash, y.hash)
+		}
+		return compareEntries(b.entry(x), b.entry(y))
+	})
+	for _, item := range b.index {
+		if space != s.space || len(s.run) >= runSize {
+			if err := s.endRun(); err != nil {
+				return err
+			}
+		}
+		if s.run == nil {
+			s.space, s.run = space, binary.LittleEndian.AppendUint64(newValue(runSize+256), uint64(space))
+		}
+		s.run = append(s.run, b.entry(item)...)
+	}
+	return nil
+}
+
+// Publish makes the stage count, and state the database's state. Lookups see
+// the staged records only after [DB.Fold].
+func (s *Stage) Publish(state State) error {
+	if err := s.endRun(); err != nil {
+		return err
+	}
+	if err := s.flush(); err != nil {
+		return err
+	}
+	state.Epoch, state.nextPiece = s.epoch, s.nextPiece
+	return s.db.SetState(state)
+}
+
+func (s *Stage) endRun() error {
+	if s.run == nil {
+		return nil
+	}
+	run := s.run
+	s.run, s.runs = nil, s.runs+1
+	return s.add(stagedPut{false, newKey(s.epoch, s.runs), run})
+}
+
+func (s *Stage) add(put stagedPut) error {
+	s.puts = append(s.puts, put)
+	if s.size += 2*len(put.value) + 128; s.size < transactionCost {
+		return nil
+	}
+	return s.flush()
+}
+
+func (s *Stage) flush() error {
+	if len(s.puts) == 0 {
+		return nil
+	}
+	puts := s.puts
+	s.puts, s.size = nil, 0
+	return s.db.update(func(w *writer) error {
+		for _, put := range puts {
+			bucket := w.stage
+			if put.piece {
+				bucket = w.pieces
+			}
+			if err := w.put(bucket, put.key, put.value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// dropUnpublished deletes what a stage had stored when a crash came.
+func (db *DB) dropUnpublished() error {
+	if err := db.deleteFrom(stageBucket, newKey(db.state.Epoch+1)); err != nil {
+		return err
+	}
+	return db.deleteFrom(piecesBucket, newKey(uint64(db.state.nextPiece)))
+}
+
+func (db *DB) deleteFrom(bucket, first []byte) error {
+	if found, err := db.hasFrom(bucket, first); !found {
+		return err
+	}
+	return db.repeat(func(w *writer) (bool, error) {
+		cursor := w.tx.Bucket(bucket).Cursor()
+		if key, _ := cursor.Seek(first); key == nil {
+			return false, nil
+		}
+		return true, w.delete(cursor)
+	})
+}
+
+// hasFrom reports whether a bucket has a key from first on. Asking first saves
+// the two syncs of an empty commit.
+func (db *DB) hasFrom(bucket, first []byte) (found bool, err error) {
+	err = db.view(func(r *reader) error {
+		key, _ := r.tx.Bucket(bucket).Cursor().Seek(first)
+		found = key != nil
+		return nil
+	})
+	return found, err
+}
+
+// delete removes the entry under the cursor, which must then seek again.
+func (w *writer) delete(cursor *bolt.Cursor) error {
+	w.cost += pageCost
+	return cursor.Delete()
+}

@@ -1,0 +1,142 @@
+package disk
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strconv"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/storage/internal/journal"
+	"github.com/bitroll/bitroll/storage/internal/wire"
+)
+
+// State is what the database knows about itself and its journal.
+type State struct {
+	Database uint64 // a random identity, which the journal repeats
+	Seed     uint64 // of the hash that orders keys
+	Run      uint64 // counts the journals that were started
+	// Journaled reports that Run's journal, from Mark on, may hold later changes.
+	Journaled bool
+	Mark      journal.Mark
+	Epoch     uint64 // of the last published checkpoint
+	LastSpace SpaceID
+	Spaces    []Space
+
+	nextPiece piece.ID
+}
+
+// SpaceID names one database between two flushes.
+type SpaceID uint64
+
+// Space is a space in use. Any other is garbage.
+type Space struct {
+	ID       SpaceID
+	Database int
+	// Deadlines has, for equal ranges of hashes, a time before which no key in
+	// the range expires, or zero if none will.
+	Deadlines []int64
+}
+
+// Counts describes the keys of a space.
+type Counts struct {
+	Keys     int64
+	Expiring int64
+}
+
+// Identity returns what the journal's files must carry.
+func (s State) Identity() journal.Identity {
+	return journal.Identity{Database: s.Database, Run: s.Run}
+}
+
+// State returns the current state. Only the writing goroutine may call it.
+func (db *DB) State() State { return db.state }
+
+// SetState stores a changed copy of [DB.State]. It commits twice, because bbolt
+// silently falls back to the commit before when a meta page is damaged.
+func (db *DB) SetState(state State) error {
+	for range 2 {
+		err := db.update(func(w *writer) error { return w.put(w.meta, stateKey, state.encode(newValue(0))) })
+		if err != nil {
+			return err
+		}
+	}
+	db.state = state
+	return nil
+}
+
+// Counts returns the number of keys in a space.
+func (db *DB) Counts(space SpaceID) (counts Counts, err error) {
+	err = db.view(func(r *reader) error {
+		key := newKey(uint64(space))
+		counts, err = decodeCounts(key, r.tx.Bucket(countsBucket).Get(key))
+		return err
+	})
+	return counts, err
+}
+
+func (db *DB) loadState() error {
+	return db.view(func(r *reader) error {
+		meta := r.tx.Bucket(metaBucket)
+		if format := string(meta.Get(formatKey)); format != strconv.Itoa(Format) {
+			return fmt.Errorf("%s: %w (%q, not %d); use the Bitroll version that wrote it, or a later one", db.path, ErrFormat, format, Format)
+		}
+		body, err := unseal(stateKey, meta.Get(stateKey))
+		if err != nil {
+			return err
+		}
+		return db.state.decode(body)
+	})
+}
+
+func (s State) encode(dst []byte) []byte {
+	dst = wire.AppendBool(dst, s.Journaled)
+	for _, n := range []uint64{
+		s.Database, s.Seed, s.Run, uint64(s.Mark.File), uint64(s.Mark.Position),
+		s.Epoch, uint64(s.LastSpace), uint64(s.nextPiece), uint64(len(s.Spaces)),
+	} {
+		dst = binary.AppendUvarint(dst, n)
+	}
+	for _, space := range s.Spaces {
+		for _, n := range []uint64{uint64(space.ID), uint64(space.Database), uint64(len(space.Deadlines))} {
+			dst = binary.AppendUvarint(dst, n)
+		}
+		for _, deadline := range space.Deadlines {
+			dst = binary.AppendVarint(dst, deadline)
+		}
+	}
+	return dst
+}
+
+func (s *State) decode(data []byte) error {
+	r := wire.NewReader(data)
+	s.Journaled = r.Bool()
+	s.Database, s.Seed, s.Run = r.Uvarint(), r.Uvarint(), r.Uvarint()
+	s.Mark = journal.Mark{File: int(r.Uvarint()), Position: journal.Position(r.Uvarint())}
+	s.Epoch, s.LastSpace, s.nextPiece = r.Uvarint(), SpaceID(r.Uvarint()), piece.ID(r.Uvarint())
+	s.Spaces = make([]Space, r.Count())
+	for i := range s.Spaces {
+		space := Space{ID: SpaceID(r.Uvarint()), Database: int(r.Uvarint())}
+		space.Deadlines = make([]int64, r.Count())
+		for j := range space.Deadlines {
+			space.Deadlines[j] = r.Varint()
+		}
+		s.Spaces[i] = space
+	}
+	return r.Err()
+}
+
+func (c Counts) encode(dst []byte) []byte {
+	return binary.AppendVarint(binary.AppendVarint(dst, c.Keys), c.Expiring)
+}
+
+func decodeCounts(key, value []byte) (Counts, error) {
+	if value == nil {
+		return Counts{}, nil
+	}
+	body, err := unseal(key, value)
+	if err != nil {
+		return Counts{}, err
+	}
+	r := wire.NewReader(body)
+	return Counts{Keys: r.Varint(), Expiring: r.Varint()}, r.Err()
+}

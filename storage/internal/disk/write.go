@@ -1,0 +1,95 @@
+package disk
+
+import (
+	"fmt"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const (
+	// transactionCost bounds the memory that one write transaction holds.
+	transactionCost = 8 << 20
+	// pageCost is what bbolt holds for a leaf that it has to rewrite.
+	pageCost = 4 << 10
+)
+
+// writer is a write transaction that keeps track of its cost.
+type writer struct {
+	tx *bolt.Tx
+
+	meta, blocks, counts, pieces, refs, stage, released *bolt.Bucket
+
+	cost int
+}
+
+func (w *writer) full() bool { return w.cost >= transactionCost }
+
+// put seals and stores a value that began as newValue. Neither slice may be reused.
+func (w *writer) put(bucket *bolt.Bucket, key, value []byte) error {
+	w.cost += 2*len(value) + 128
+	return bucket.Put(key, seal(key, value))
+}
+
+// update runs one write transaction, after creating the named buckets.
+func (db *DB) update(write func(*writer) error, create ...[]byte) (err error) {
+	defer db.guard(&err, trapFaults())
+	defer db.dismissReaders()()
+	err = db.bolt.Update(func(tx *bolt.Tx) error {
+		for _, name := range create {
+			if _, err := tx.CreateBucket(name); err != nil {
+				return err
+			}
+		}
+		w := &writer{
+			tx: tx, meta: tx.Bucket(metaBucket), blocks: tx.Bucket(blocksBucket), counts: tx.Bucket(countsBucket),
+			pieces: tx.Bucket(piecesBucket), refs: tx.Bucket(refsBucket), stage: tx.Bucket(stageBucket), released: tx.Bucket(releasedBucket),
+		}
+		// New pieces only ever go at the end, so their pages need no spare room.
+		w.pieces.FillPercent, w.refs.FillPercent = 1, 1
+		return write(w)
+	})
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", db.path, err)
+	}
+	return nil
+}
+
+// repeat runs step until it has nothing left to do, in as many transactions as
+// its cost demands.
+func (db *DB) repeat(step func(*writer) (more bool, err error)) error {
+	for more := true; more; {
+		err := db.update(func(w *writer) (err error) {
+			for more && err == nil && !w.full() {
+				more, err = step(w)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dismissReaders closes idle readers until the returned function is called at
+// the end of a commit. Left open, they would block a remap forever.
+func (db *DB) dismissReaders() (committed func()) {
+	db.readers.closeIdle()
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for tick := time.Tick(5 * time.Millisecond); ; db.readers.closeIdle() {
+			select {
+			case <-tick:
+			case <-stop:
+				return
+			}
+		}
+	}()
+	return func() {
+		db.readers.commits.Add(1)
+		close(stop)
+		<-stopped
+	}
+}

@@ -1,0 +1,199 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/bitroll/bitroll/storage/internal/folder"
+	"github.com/bitroll/bitroll/storage/internal/wire"
+)
+
+// Reasons why a journal cannot be replayed. Errors wrap them with the file's name.
+var (
+	ErrMissing = errors.New("the journal file is missing")
+	ErrForeign = errors.New("the journal does not belong to this database file")
+	ErrDamaged = errors.New("the journal is damaged")
+)
+
+// Outcome describes a finished replay.
+type Outcome struct {
+	Records int
+	// Torn reports that frames which were never known to be synced were left out.
+	Torn bool
+}
+
+// Replay passes each record from the mark on to apply, which must not keep it.
+// It changes nothing on disk.
+func Replay(dir folder.Folder, id Identity, from Mark, apply func(record []byte) error) (outcome Outcome, err error) {
+	var readers [2]*reader
+	for i := range readers {
+		if readers[i], err = openReader(dir, fileNames[(from.File+i)%2]); err != nil {
+			return outcome, err
+		}
+		defer readers[i].close()
+		if readers[i].header.Identity != id {
+			return outcome, readers[i].blame(ErrForeign)
+		}
+	}
+	end, last := from.Position, readers[0]
+	for _, r := range readers {
+		start := end
+		if end, err = r.replay(start, &outcome, apply); err != nil {
+			return outcome, r.blame(err)
+		}
+		if end > start {
+			last = r
+		}
+	}
+	for _, r := range readers {
+		synced, torn, err := r.inspectRest(end)
+		if err != nil {
+			return outcome, err
+		}
+		if synced > end {
+			return outcome, last.blame(fmt.Errorf("%w after byte %d: %d synced bytes cannot be read", ErrDamaged, last.offset, synced-end))
+		}
+		outcome.Torn = outcome.Torn || torn
+	}
+	return outcome, nil
+}
+
+// CheckSpent verifies that the journal files in dir, if there are any, hold
+// nothing that a database whose last finished run was id lacks.
+func CheckSpent(dir folder.Folder, id Identity) error {
+	for _, name := range fileNames {
+		r, err := openReader(dir, name)
+		if errors.Is(err, ErrMissing) || errors.Is(err, ErrDamaged) {
+			continue // A crash can leave a file half made.
+		}
+		if err != nil {
+			return err
+		}
+		synced, used, err := r.inspectRest(0)
+		r.close()
+		if err != nil {
+			return err
+		}
+		if (used || synced > 0) && (r.header.Database != id.Database || r.header.Run > id.Run) {
+			return r.blame(ErrForeign)
+		}
+	}
+	return nil
+}
+
+// reader reads one journal file from the top.
+type reader struct {
+	file   folder.File
+	path   string
+	header fileHeader
+	offset int64
+	size   int64
+}
+
+func openReader(dir folder.Folder, name string) (r *reader, err error) {
+	r = &reader{path: dir.Path(name), offset: firstFrame}
+	if r.file, err = dir.Open(name); errors.Is(err, fs.ErrNotExist) {
+		return nil, r.blame(ErrMissing)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := r.readHeader(); err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *reader) readHeader() (err error) {
+	if r.size, err = r.file.Size(); err != nil {
+		return err
+	}
+	top := make([]byte, fileHeaderSize)
+	if _, err := r.file.ReadAt(top, 0); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	var ok bool
+	if r.header, ok = decodeFileHeader(top); !ok {
+		return r.blame(fmt.Errorf("%w: its header is unreadable", ErrDamaged))
+	}
+	return nil
+}
+
+func (r *reader) close() { _ = r.file.Close() } // Nothing was written.
+
+func (r *reader) blame(err error) error { return fmt.Errorf("%s: %w", r.path, err) }
+
+// replay applies the file's frames for as long as they continue from position
+// at, and returns where they end.
+func (r *reader) replay(at Position, outcome *Outcome, apply func([]byte) error) (Position, error) {
+	var payload []byte
+	for {
+		h, ok, err := r.frameAt(r.offset)
+		if !ok || h.position != at || h.length > uint64(r.size-r.offset-frameHeaderSize) {
+			return at, err
+		}
+		payload = slices.Grow(payload[:0], int(h.length))[:h.length]
+		if _, err := r.file.ReadAt(payload, r.offset+frameHeaderSize); err != nil {
+			return at, err
+		}
+		if crc32.Checksum(payload, castagnoli) != h.checksum {
+			return at, nil
+		}
+		for records := wire.NewReader(payload); records.More(); outcome.Records++ {
+			record := records.Bytes()
+			if err := records.Err(); err != nil {
+				return at, err
+			}
+			if err := apply(record); err != nil {
+				return at, err
+			}
+		}
+		r.offset += frameHeaderSize + int64(h.length)
+		at += frameHeaderSize + Position(h.length)
+	}
+}
+
+func (r *reader) frameAt(offset int64) (h frameHeader, ok bool, err error) {
+	if offset+frameHeaderSize > r.size {
+		return h, false, nil
+	}
+	var p [frameHeaderSize]byte
+	if _, err := r.file.ReadAt(p[:], offset); err != nil {
+		return h, false, err
+	}
+	h, ok = decodeFrameHeader(p[:])
+	return h, ok && h.salt == r.header.salt, nil
+}
+
+// inspectRest searches what replay did not consume for frame headers. It
+// returns the highest position that anything claims was synced, and whether
+// there are frames from end on.
+func (r *reader) inspectRest(end Position) (synced Position, later bool, err error) {
+	const window = 1 << 20
+	salt := binary.LittleEndian.AppendUint64(nil, r.header.salt)
+	synced = r.header.synced
+	buffer := make([]byte, max(0, min(window+frameHeaderSize, r.size-r.offset)))
+	for offset := r.offset; offset < r.size; offset += window {
+		n, err := r.file.ReadAt(buffer, offset)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return 0, false, err
+		}
+		for rest := buffer[:n]; ; rest = rest[1:] {
+			i := bytes.Index(rest, salt)
+			if i < 0 || len(rest)-i < frameHeaderSize {
+				break
+			}
+			rest = rest[i:]
+			if h, ok := decodeFrameHeader(rest[:frameHeaderSize]); ok {
+				synced, later = max(synced, h.synced), later || h.position >= end
+			}
+		}
+	}
+	return synced, later, nil
+}

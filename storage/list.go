@@ -1,0 +1,209 @@
+package storage
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/bitroll/bitroll/storage/internal/disk"
+)
+
+// listed is a key met while walking a database in hash order.
+type listed struct {
+	hash     uint64
+	key      []byte
+	kind     Kind
+	deadline int64
+}
+
+func compareListed(a, b listed) int {
+	if a.hash != b.hash {
+		return cmp.Compare(a.hash, b.hash)
+	}
+	return bytes.Compare(a.key, b.key)
+}
+
+// scanOrder has a section's unsaved keys in hash order. The disk has all the
+// others in that order already. It is built when a walk first needs it, and
+// dropped by the next checkpoint.
+type scanOrder struct {
+	built   bool
+	keys    []orderedKey
+	sorted  int    // how many of keys are in order
+	settled uint64 // counts the checkpoints that changed the section on disk
+}
+
+type orderedKey struct {
+	hash uint64
+	key  string
+}
+
+func (o *scanOrder) note(hash uint64, key []byte) {
+	if o.built {
+		o.keys = append(o.keys, orderedKey{hash, string(key)})
+	}
+}
+
+// unsavedKeys returns the section's unsaved keys from a hash on. Some may be
+// deleted or repeated.
+func (s *Store) unsavedKeys(sec *section, from uint64) []orderedKey {
+	o := &sec.order
+	if !o.built {
+		o.built = true
+		if sec.unsaved > 0 {
+			for r := range sec.records.All() {
+				if r.Flags()&unsaved != 0 && r.Flags()&deleted == 0 {
+					o.note(s.hash(r.Key()), r.Key())
+				}
+			}
+		}
+	}
+	if o.sorted < len(o.keys) {
+		slices.SortFunc(o.keys, func(a, b orderedKey) int { return cmp.Compare(a.hash, b.hash) })
+		o.sorted = len(o.keys)
+	}
+	return o.keys[sort.Search(len(o.keys), func(i int) bool { return o.keys[i].hash >= from }):]
+}
+
+// listKeys visits, in hash order, about limit keys of the selected database,
+// expired ones included. They are all those with a hash in from..through, a
+// range that ends with from's shard at the latest.
+func (tx *Tx) listKeys(from uint64, limit int, visit func(key []byte, kind Kind, deadline int64)) (through uint64, err error) {
+	tx.holdOffFlushes()
+	l := &tx.listing
+	for settled := false; !settled; {
+		if settled, err = l.fill(tx, from, limit); err != nil {
+			return 0, err
+		}
+	}
+	for _, k := range l.keys {
+		if k.kind != KindNone {
+			visit(k.key, k.kind, k.deadline)
+		}
+	}
+	return l.through, nil
+}
+
+// holdOffFlushes keeps a space's blocks from being swept during a walk. Any
+// claim will do, even one on no keys.
+func (tx *Tx) holdOffFlushes() {
+	if len(tx.claims) == 0 {
+		tx.claims = append(tx.claims, claim{})
+		tx.acquire(&tx.claims[0])
+	}
+}
+
+// listing is one step of a walk.
+type listing struct {
+	keys    []listed
+	text    []byte // the keys' bytes
+	through uint64
+}
+
+// fill merges the disk, memory and the transaction's own writes. The disk is
+// read without the shard's mutex, so it must start over, and returns false, if
+// a checkpoint has moved keys there meanwhile.
+func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error) {
+	s, sp, shard := tx.store, tx.space(tx.db), shardOf(from)
+	sh := &s.shards[shard]
+	l.keys, l.text = l.keys[:0], l.text[:0]
+	_, l.through = shardRange(shard)
+
+	sh.mu.Lock()
+	sec := sp.section(shard)
+	checkpoints := sec.order.settled
+	sh.mu.Unlock()
+	err = s.disk.Range(sp.id, from, l.through, func(r disk.Record) bool {
+		return l.add(0, limit, listed{r.Hash, r.Key, Kind(r.Type & kindMask), r.Deadline})
+	})
+	if err != nil {
+		return false, err
+	}
+
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	if sec.order.settled != checkpoints {
+		return false, nil
+	}
+	tx.depends = max(tx.depends, sh.lastWrite)
+	if sec.unsaved > 0 {
+		l.addUnsaved(s.unsavedKeys(sec, from), limit)
+	}
+	l.addOwn(tx, from)
+	l.tidy()
+	for i := range l.keys {
+		l.update(&l.keys[i], tx, sec)
+	}
+	return true, nil
+}
+
+// add appends a copy of k, unless it is out of range. Once a source has added
+// limit keys since start, the range ends with the last one's hash.
+func (l *listing) add(start, limit int, k listed) bool {
+	if k.hash > l.through {
+		return false
+	}
+	l.text = append(l.text, k.key...)
+	k.key = l.text[len(l.text)-len(k.key):]
+	if l.keys = append(l.keys, k); len(l.keys)-start >= limit {
+		l.through = k.hash
+	}
+	return true
+}
+
+func (l *listing) addUnsaved(keys []orderedKey, limit int) {
+	start := len(l.keys)
+	for _, k := range keys {
+		if !l.add(start, limit, listed{hash: k.hash, key: []byte(k.key)}) {
+			return
+		}
+	}
+}
+
+func (l *listing) addOwn(tx *Tx, from uint64) {
+	for i := searchHandles(tx.handles, from); i < len(tx.handles) && tx.handles[i].hash <= l.through; i++ {
+		if h := &tx.handles[i]; h.db == tx.db && h.changed {
+			l.keys = append(l.keys, listed{hash: h.hash, key: h.key})
+		}
+	}
+}
+
+// tidy leaves each key in range once, in order. A key's entry from disk, if it
+// has one, is the one that stays.
+func (l *listing) tidy() {
+	if !slices.IsSortedFunc(l.keys, compareListed) {
+		slices.SortStableFunc(l.keys, compareListed)
+	}
+	l.keys = slices.CompactFunc(l.keys, func(a, b listed) bool { return compareListed(a, b) == 0 })
+	for len(l.keys) > 0 && l.keys[len(l.keys)-1].hash > l.through {
+		l.keys = l.keys[:len(l.keys)-1]
+	}
+}
+
+// update replaces what the disk says about a key with anything newer.
+func (l *listing) update(k *listed, tx *Tx, sec *section) {
+	if len(tx.handles) > 0 {
+		if h := tx.find(tx.db, k.key); h != nil && h.changed {
+			k.kind, k.deadline = h.kind, h.deadline
+			return
+		}
+	}
+	if sec.unsaved == 0 {
+		return
+	}
+	r := sec.records.Get(k.hash, k.key)
+	if r == nil {
+		return
+	}
+	var value []byte
+	k.deadline, value = r.Contents()
+	switch flags := r.Flags(); {
+	case flags&deleted != 0:
+		k.kind = KindNone
+	case flags&indirect != 0:
+		k.kind = kindOf(sec.object(value).value)
+	default:
+		k.kind = KindString
+	}
+}

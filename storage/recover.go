@@ -1,0 +1,42 @@
+package storage
+
+import (
+	"time"
+
+	"github.com/bitroll/bitroll/storage/internal/journal"
+	"github.com/bitroll/bitroll/storage/internal/wire"
+)
+
+// recoverJournal replays the journal of a run that did not end cleanly, and saves the
+// result. Nothing is ever appended to that journal, so its torn tail cannot
+// come back to life at a later start.
+func (s *Store) recoverJournal() error {
+	state := s.disk.State()
+	if !state.Journaled {
+		return journal.CheckSpent(s.opts.journalFolder, state.Identity())
+	}
+	started, tx := time.Now(), s.NewTx()
+	outcome, err := journal.Replay(s.opts.journalFolder, state.Identity(), state.Mark, func(record []byte) error {
+		r := wire.NewReader(record)
+		if r.Byte() == byte(state.Epoch) {
+			return nil // It ended after the checkpoint's mark, but the checkpoint waited for it.
+		}
+		for r.More() {
+			if err := tx.replay(&r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if outcome.Torn {
+		s.opts.Log.Warn("cut a torn tail off the journal, back to the last whole transaction")
+	}
+	if err := s.checkpoint(lastCheckpoint); err != nil {
+		return err
+	}
+	s.opts.Log.Info("recovered from an unclean stop", "transactions", outcome.Records, "took", time.Since(started).Round(time.Millisecond))
+	return nil
+}

@@ -1,0 +1,190 @@
+package storage
+
+import (
+	"bytes"
+	"fmt"
+	"time"
+
+	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/storage/internal/journal"
+)
+
+// Access is what a transaction may do with a key.
+type Access uint8
+
+// Readers share a key. A writer has it alone.
+const (
+	Read Access = iota
+	Write
+)
+
+// Tx runs one transaction after another, without allocating. It belongs to one
+// goroutine at a time. Its methods that take keys work only inside [Tx.Run], on
+// declared keys. The values that they return must not be changed, nor used
+// after the key's next write or the end of Run.
+type Tx struct {
+	store *Store
+	wake  chan struct{}
+
+	handles []handle
+	claims  []claim
+	all     bool
+	writes  bool
+	tooLong bool
+
+	db      int
+	epoch   uint64
+	now     time.Time
+	record  []byte
+	touched bool           // something was changed, perhaps in part
+	flushed map[int]*space // the spaces that replace flushed databases
+
+	listing listing
+
+	depends journal.Position // what must be durable before results are told
+	owed    debt
+}
+
+// NewTx returns a handle for running transactions.
+func (s *Store) NewTx() *Tx { return &Tx{store: s, wake: make(chan struct{}, 1)} }
+
+// Declare names a key that the next Run will use. The key must stay unchanged
+// until then.
+func (tx *Tx) Declare(db int, key []byte, access Access) {
+	if len(tx.handles) < cap(tx.handles) {
+		tx.handles = tx.handles[:len(tx.handles)+1]
+	} else {
+		tx.handles = append(tx.handles, handle{})
+	}
+	h := &tx.handles[len(tx.handles)-1]
+	h.key, h.hash, h.db, h.access = key, tx.store.hash(key), db, access
+	tx.writes = tx.writes || access == Write
+	tx.tooLong = tx.tooLong || len(key) > MaxKeyLength
+}
+
+// DeclareAll makes the next Run wait for and hold up the whole store: all
+// writers, or for Write, everybody. Keys must still be declared.
+func (tx *Tx) DeclareAll(access Access) {
+	tx.all, tx.writes = true, tx.writes || access == Write
+}
+
+// Run calls fn with database db selected, as one atomic step, and forgets the
+// declarations. What fn wrote counts even if it returns an error.
+func (tx *Tx) Run(db int, fn func() error) (err error) {
+	defer tx.finish(&err)
+	tx.db = db
+	if err := tx.begin(); err != nil {
+		return err
+	}
+	return fn()
+}
+
+// Sync returns once all that this Tx has written or seen is as durable as the
+// store's policy demands. If it fails, those results must not be revealed.
+func (tx *Tx) Sync() error {
+	s := tx.store
+	tx.payDebt()
+	if s.opts.Sync == SyncEverySecond {
+		return s.fail(s.journal.Write(tx.depends))
+	}
+	return s.fail(s.journal.Sync(tx.depends))
+}
+
+// Now returns the time, which stands still during a transaction.
+func (tx *Tx) Now() time.Time {
+	if tx.now.IsZero() {
+		tx.now = tx.store.opts.Now()
+	}
+	return tx.now
+}
+
+// finish is deferred by Run. A value that could not be read from disk only
+// fails the command, unless that leaves a write half done.
+func (tx *Tx) finish(err *error) {
+	cause := recover()
+	fault, isFault := cause.(piece.Fault)
+	switch {
+	case isFault && tx.touched:
+		*err = tx.store.fail(fault.Err)
+	case isFault:
+		*err = fault.Err
+	case cause != nil:
+		_ = tx.store.fail(fmt.Errorf("a transaction panicked: %v", cause))
+		defer panic(cause)
+	}
+	if commitErr := tx.commit(); commitErr != nil {
+		*err = commitErr
+	}
+	tx.reset()
+}
+
+func (tx *Tx) reset() {
+	const keepHandles = 1024
+	for i := range tx.handles {
+		h := &tx.handles[i]
+		h.key, h.space, h.value = nil, nil, nil
+		if h.own.Len() > bitmap.MaxShort {
+			h.own = bitmap.Bitmap{}
+		}
+	}
+	tx.handles, tx.claims, tx.record = tx.handles[:0], tx.claims[:0], tx.record[:0]
+	if cap(tx.handles) > keepHandles {
+		tx.handles, tx.claims = nil, nil
+	}
+	if cap(tx.record) >= journal.LargeRecord {
+		tx.record = nil
+	}
+	tx.all, tx.writes, tx.tooLong, tx.touched = false, false, false, false
+	tx.now, tx.flushed = time.Time{}, nil
+}
+
+func (tx *Tx) replaying() bool { return tx.store.journal == nil }
+
+// space returns a database as this transaction sees it.
+func (tx *Tx) space(db int) *space {
+	if tx.flushed != nil && tx.flushed[db] != nil {
+		return tx.flushed[db]
+	}
+	return tx.store.spaces[db].Load()
+}
+
+// find returns the handle of a declared key, or nil.
+func (tx *Tx) find(db int, key []byte) *handle {
+	const hashAbove = 4 // Comparing a few keys is quicker than hashing one.
+	candidates := tx.handles
+	if len(candidates) > hashAbove {
+		hash := tx.store.hash(key)
+		candidates = candidates[searchHandles(candidates, hash):]
+		same := 0
+		for same < len(candidates) && candidates[same].hash == hash {
+			same++
+		}
+		candidates = candidates[:same]
+	}
+	for i := range candidates {
+		if h := &candidates[i]; h.db == db && bytes.Equal(h.key, key) {
+			return h
+		}
+	}
+	return nil
+}
+
+// handle returns the handle of a key in the selected database.
+func (tx *Tx) handle(key []byte) *handle { return tx.handleIn(tx.db, key) }
+
+func (tx *Tx) handleIn(db int, key []byte) *handle {
+	h := tx.find(db, key)
+	if h == nil {
+		panic("storage: use of a key that was not declared")
+	}
+	return h
+}
+
+// change marks a key as changed. It comes before any change in place.
+func (tx *Tx) change(h *handle) {
+	if h.access != Write {
+		panic("storage: write to a key that was declared for reading")
+	}
+	h.changed, tx.touched = true, true
+}
