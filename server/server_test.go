@@ -2,7 +2,6 @@ package server
 
 import (
 	"errors"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -71,26 +70,6 @@ func TestServeAfterClose(t *testing.T) {
 	}
 	if _, err := l.Accept(); !errors.Is(err, net.ErrClosed) {
 		t.Errorf("Accept = %v", err)
-	}
-}
-
-func TestStoreFailureStopsEverything(t *testing.T) {
-	dir := t.TempDir()
-	s, l, served := open(t, Options{Dir: dir, CheckpointBytes: 1 << 10}), listen(t), make(chan error, 1)
-	go func() { served <- s.Serve(l) }()
-	idle, writer := dial(t, l.Addr().String()), dial(t, l.Addr().String())
-	idle.do("PING\r\n", "+PONG\r\n")
-	if err := os.RemoveAll(dir); err != nil {
-		t.Skip("this system does not remove open files:", err)
-	}
-	// The checkpoint that this starts has nowhere to put the next journal file.
-	writer.send("SET k " + strings.Repeat("v", 2<<10) + "\r\n")
-
-	idle.expectEnd()
-	for _, err := range []error{<-served, s.Close()} {
-		if !errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("got %v; want the cause, on one line", err)
-		}
 	}
 }
 

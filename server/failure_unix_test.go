@@ -1,0 +1,44 @@
+//go:build unix
+
+package server
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const fileSizeLimit = 8 << 20
+
+// limitFileSize makes the disk look full to the whole test process.
+func limitFileSize(t *testing.T) {
+	t.Helper()
+	var before syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &before); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: fileSizeLimit, Max: before.Max}); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &before) })
+}
+
+func TestStoreFailureStopsEverything(t *testing.T) {
+	s, l, served := open(t, Options{}), listen(t), make(chan error, 1)
+	go func() { served <- s.Serve(l) }()
+	idle, writer := dial(t, l.Addr().String()), dial(t, l.Addr().String())
+	idle.do("PING\r\n", "+PONG\r\n")
+
+	limitFileSize(t)
+	value := strings.Repeat("v", fileSizeLimit)
+	writer.send(fmt.Sprintf("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$%d\r\n%s\r\n", len(value), value))
+	writer.expectEnd()
+	idle.expectEnd()
+	for _, err := range []error{<-served, s.Close()} {
+		if !errors.Is(err, syscall.EFBIG) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %v; want the cause, on one line", err)
+		}
+	}
+}
