@@ -177,11 +177,15 @@ func (c *checkpoint) stageSpace(db int, sp *space) error {
 	return nil
 }
 
-func (c *checkpoint) stagePiece(p piece.Piece) error {
+func (c *checkpoint) stagePiece(p piece.Piece) (piece.ID, error) {
 	id, err := c.stage.AddPiece(p)
-	p.Saved(piece.Ref{Source: &c.cache, ID: id})
-	c.pieces = append(c.pieces, p)
-	return err
+	// A value that embeds the piece has no reference to keep this copy alive,
+	// so the piece must not come to depend on it.
+	if !p.Embedded() {
+		p.Saved(piece.Ref{Source: &c.cache, ID: id})
+		c.pieces = append(c.pieces, p)
+	}
+	return id, err
 }
 
 func (c *checkpoint) publish() error {

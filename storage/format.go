@@ -29,22 +29,22 @@ func (f *frozen) embeds() bool {
 	return len(f.pieces) == 1 && f.pieces[0].ID() == 0 && f.pieces[0].Size() <= maxEmbedded
 }
 
-// encode completes the record. save gives an ID to a piece that has none.
-func (f *frozen) encode(save func(piece.Piece) error) (*disk.Record, error) {
-	r := &f.record
+// encode completes the record. save stores a piece that has no ID.
+func (f *frozen) encode(save func(piece.Piece) (piece.ID, error)) (r *disk.Record, err error) {
+	r = &f.record
 	if f.embeds() {
+		f.pieces[0].Saved(piece.Ref{Source: embedded(nil)})
 		r.Type |= typeEmbedded
 		r.Value = f.pieces[0].Encode(wire.AppendBytes(nil, r.Value))
 		return r, nil
 	}
 	ids := make([]piece.ID, len(f.pieces))
 	for i, p := range f.pieces {
-		if p.ID() == 0 {
-			if err := save(p); err != nil {
+		if ids[i] = p.ID(); ids[i] == 0 {
+			if ids[i], err = save(p); err != nil {
 				return nil, err
 			}
 		}
-		ids[i] = p.ID()
 	}
 	r.Type |= typeHead
 	r.Pieces = disk.NewPieceList(ids)

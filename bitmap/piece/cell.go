@@ -121,6 +121,9 @@ func (c *Cell[T, P]) Saved(at Ref) {
 	c.id.Store(uint64(at.ID))
 }
 
+// Embedded implements [Piece].
+func (c *Cell[T, P]) Embedded() bool { return c.ID() == 0 && c.source != nil }
+
 // Used implements [Piece].
 func (c *Cell[T, P]) Used() bool { return c.used.Swap(false) }
 

@@ -35,6 +35,8 @@ type Piece interface {
 	Encode(dst []byte) []byte
 	// Saved records where the content of a shared piece can be read back.
 	Saved(at Ref)
+	// Embedded reports whether the piece was saved without an ID, as part of a head.
+	Embedded() bool
 	// Used reports whether the content was read since the last call.
 	Used() bool
 	// Evict drops the content of a saved piece from memory.

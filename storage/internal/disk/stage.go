@@ -30,9 +30,6 @@ func (b *Batch) Add(r *Record) {
 	b.entries = r.appendEntry(b.entries)
 }
 
-// Reset empties the batch and keeps its memory.
-func (b *Batch) Reset() { b.entries, b.index = b.entries[:0], b.index[:0] }
-
 func (b *Batch) entry(item batchItem) entry {
 	e, _ := firstEntry(b.entries[item.start:])
 	return e

@@ -1,0 +1,197 @@
+package disk
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
+)
+
+const testSpace SpaceID = 1
+
+type fixture struct {
+	*DB
+	t *testing.T
+}
+
+func newFixture(t *testing.T) *fixture {
+	f := &fixture{DB: &DB{path: filepath.Join(t.TempDir(), "test.db")}, t: t}
+	f.must(Create(f.path))
+	f.open()
+	t.Cleanup(func() { _ = f.Close() })
+	return f
+}
+
+func (f *fixture) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) open() {
+	db, err := Open(f.path)
+	f.must(err)
+	f.DB = db
+}
+
+func (f *fixture) reopen() {
+	f.must(f.Close())
+	f.open()
+}
+
+func (f *fixture) stage(records ...Record) *Stage {
+	stage := f.NewStage(f.state.Epoch + 1)
+	f.add(stage, records...)
+	return stage
+}
+
+func (f *fixture) add(stage *Stage, records ...Record) {
+	var batch Batch
+	for i := range records {
+		batch.Add(&records[i])
+	}
+	f.must(stage.AddBatch(testSpace, &batch))
+}
+
+func (f *fixture) publish(stage *Stage) {
+	state := f.State()
+	state.Spaces = []Space{{ID: testSpace}}
+	f.must(stage.Publish(state))
+}
+
+func (f *fixture) finish(stage *Stage) (deleted []piece.ID) {
+	f.publish(stage)
+	f.must(f.Fold())
+	deleted, err := f.Sweep(func() bool { return false })
+	f.must(err)
+	return deleted
+}
+
+func (f *fixture) value(hash uint64, key string) (value []byte, err error) {
+	err = f.Get(testSpace, hash, []byte(key), func(r Record) error {
+		value = append([]byte{}, r.Value...)
+		return nil
+	})
+	return value, err
+}
+
+func (f *fixture) entriesIn(bucket []byte) (n int) {
+	f.must(f.view(func(r *reader) error { n = r.tx.Bucket(bucket).Stats().KeyN; return nil }))
+	return n
+}
+
+type textPiece struct {
+	piece.Piece
+	text string
+}
+
+func (p textPiece) Encode(dst []byte) []byte { return append(dst, p.text...) }
+
+func TestFoldAgreesWithMap(t *testing.T) {
+	f := newFixture(t)
+	rng := rand.New(rand.NewPCG(3, 4))
+	// Keys collide in threes, and some lie at the ends of the range or side by side.
+	hash := func(n int) uint64 {
+		if n < 30 {
+			return uint64(n/3 - 5)
+		}
+		return uint64(n/3) * 0x9e3779b97f4a7c15
+	}
+	want := map[int][]byte{}
+	for round := range 24 {
+		var changes []Record
+		for _, n := range rng.Perm(1500)[:[]int{1200, 10, 1500}[round%3]] {
+			r := Record{Hash: hash(n), Key: fmt.Append(nil, n)}
+			if delete(want, n); rng.IntN(12) > round%12 {
+				r.Type, r.Value = 1, bytes.Repeat([]byte{byte(round)}, 1+rng.IntN(8)+rng.IntN(20)/19*3000)
+				want[n] = r.Value
+			}
+			changes = append(changes, r)
+		}
+		f.finish(f.stage(changes...))
+		for n := range 1500 {
+			if got, err := f.value(hash(n), fmt.Sprint(n)); err != nil || !bytes.Equal(got, want[n]) {
+				t.Fatalf("round %d, key %d: %d bytes, %v; want %d", round, n, len(got), err, len(want[n]))
+			}
+		}
+		var hashes []uint64
+		f.must(f.Range(testSpace, 0, math.MaxUint64, func(r Record) bool { hashes = append(hashes, r.Hash); return true }))
+		counts, err := f.Counts(testSpace)
+		if err != nil || len(hashes) != len(want) || counts.Keys != int64(len(want)) || !slices.IsSorted(hashes) {
+			t.Fatalf("round %d: %d records, counts %v, %v; want %d in order", round, len(hashes), counts, err, len(want))
+		}
+	}
+}
+
+func TestOpenDropsOrFinishesAStage(t *testing.T) {
+	for _, published := range []bool{false, true} {
+		f := newFixture(t)
+		stage := f.stage()
+		id, err := stage.AddPiece(textPiece{text: "piece"})
+		f.must(err)
+		f.add(stage, Record{Key: []byte("k"), Type: 1, Value: []byte("v"), Pieces: NewPieceList([]piece.ID{id})})
+		f.must(errors.Join(stage.endRun(), stage.flush()))
+		if published {
+			f.publish(stage)
+		}
+		f.reopen()
+		value, err := f.value(0, "k")
+		if err != nil || (value != nil) != published || (f.entriesIn(piecesBucket) == 1) != published || f.entriesIn(stageBucket) != 0 {
+			t.Errorf("published %v: value %q, error %v, %d pieces", published, value, err, f.entriesIn(piecesBucket))
+		}
+	}
+}
+
+func TestPieceLivesWhileARecordRefersToIt(t *testing.T) {
+	f := newFixture(t)
+	stage := f.stage()
+	id, err := stage.AddPiece(textPiece{text: "shared"})
+	f.must(err)
+	holder := func(n uint64) Record { return Record{Hash: n, Type: 1, Pieces: NewPieceList([]piece.ID{id, id})} }
+	f.add(stage, holder(1))
+	deleted := f.finish(stage)
+	deleted = append(deleted, f.finish(f.stage(Record{Hash: 1}, holder(2), holder(3)))...)
+	deleted = append(deleted, f.finish(f.stage(Record{Hash: 2}))...)
+	if f.must(f.ReadPiece(id, func([]byte) error { return nil })); len(deleted) > 0 {
+		t.Fatalf("deleted %v", deleted)
+	}
+
+	flushed := f.State()
+	flushed.Spaces = nil
+	f.must(f.SetState(flushed))
+	deleted, err = f.Sweep(func() bool { return false })
+	if err != nil || !slices.Equal(deleted, []piece.ID{id}) {
+		t.Errorf("deleted %v, error %v", deleted, err)
+	}
+	for _, bucket := range bucketNames[1:] {
+		if n := f.entriesIn(bucket); n != 0 {
+			t.Errorf("%d entries left in %s", n, bucket)
+		}
+	}
+}
+
+// bbolt itself would return the flipped bit, and open the empty file as new.
+func TestDamageIsReported(t *testing.T) {
+	f := newFixture(t)
+	f.finish(f.stage(Record{Key: []byte("k"), Type: 1, Value: []byte("precious")}))
+	f.must(f.Close())
+	data, err := os.ReadFile(f.path)
+	f.must(err)
+	f.must(os.WriteFile(f.path, bytes.ReplaceAll(data, []byte("precious"), []byte("qrecious")), 0o600))
+	f.open()
+	if _, err := f.value(0, "k"); !errors.Is(err, ErrDamaged) {
+		t.Errorf("flipped bit: %v", err)
+	}
+	f.must(errors.Join(f.Close(), os.Truncate(f.path, 0)))
+	if _, err := Open(f.path); !errors.Is(err, ErrDamaged) {
+		t.Errorf("empty file: %v", err)
+	}
+}
