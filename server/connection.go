@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +13,8 @@ import (
 )
 
 const (
+	// lookahead is how many commands are parsed, and their keys prefetched, at a time.
+	lookahead = 32
 	// maxPendingReplies ends a batch early, so that replies take bounded memory.
 	maxPendingReplies = 64 << 10
 	// Buffers larger than idleMemory are freed every trimInterval. A busy
@@ -26,6 +29,7 @@ var errQuit = errors.New("client quit")
 
 // session is the part of a command.Session that a connection drives.
 type session interface {
+	Prefetch(requests [][][]byte)
 	Execute(args [][]byte)
 	Sync() error
 	Closing() bool
@@ -95,25 +99,35 @@ func (c *connection) read(ctx context.Context) error {
 
 // runBatch executes the buffered commands and sends their replies.
 func (c *connection) runBatch(ctx context.Context) error {
-	for ctx.Err() == nil {
-		args, err := c.requests.Next()
-		if err != nil {
-			return c.refuse(ctx, err)
-		}
-		if args == nil {
-			break
-		}
-		c.session.Execute(args)
-		if c.session.Closing() {
-			return c.hangUp(ctx, errQuit)
-		}
-		if c.replies.Len() >= maxPendingReplies {
-			if err := c.flush(ctx); err != nil {
+	for {
+		commands, refusal := c.requests.Next(lookahead)
+		c.session.Prefetch(commands)
+		for _, args := range commands {
+			if err := c.run(ctx, args); err != nil {
 				return err
 			}
 		}
+		if refusal != nil {
+			return c.refuse(ctx, refusal)
+		}
+		if len(commands) < lookahead {
+			return c.flush(ctx)
+		}
 	}
-	return c.flush(ctx)
+}
+
+func (c *connection) run(ctx context.Context, args [][]byte) error {
+	if err := ctx.Err(); err != nil {
+		return cmp.Or(c.flush(ctx), err)
+	}
+	c.session.Execute(args)
+	if c.session.Closing() {
+		return c.hangUp(ctx, errQuit)
+	}
+	if c.replies.Len() >= maxPendingReplies {
+		return c.flush(ctx)
+	}
+	return nil
 }
 
 // flush sends the pending replies, but only once what they reveal is durable.

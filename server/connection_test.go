@@ -22,6 +22,8 @@ type echoSession struct {
 	executed, syncs, mostPending int
 }
 
+func (*echoSession) Prefetch([][][]byte) {}
+
 func (s *echoSession) Execute(args [][]byte) {
 	time.Sleep(s.work)
 	s.executed++

@@ -41,6 +41,7 @@ type Tx struct {
 	flushed map[int]*space // the spaces that replace flushed databases
 
 	listing listing
+	hints   []hint
 
 	depends journal.Position // what must be durable before results are told
 	owed    debt

@@ -24,10 +24,11 @@ type Reader struct {
 	// Limits may change between commands.
 	Limits Limits
 
-	buf   []byte // buf[start:] is unread
-	start int
-	guard guard
-	args  [][]byte
+	buf      []byte // buf[start:] is unread
+	start    int
+	guard    guard
+	args     [][]byte // of all commands
+	commands [][][]byte
 }
 
 // Fill reads from src once. It invalidates the arguments returned so far.
@@ -41,26 +42,27 @@ func (r *Reader) Fill(src io.Reader) error {
 	return err
 }
 
-// Next returns the next command, or nil if no whole one is buffered. The
-// arguments are valid until the next call to any method. An error is a
-// ProtocolError or ErrHTTP, and ends the input.
-func (r *Reader) Next() ([][]byte, error) {
-	for r.start < len(r.buf) {
+// Next returns up to limit commands, or none if no whole one is buffered. They
+// are valid until the next call to any method. An error comes after those
+// commands; it is a ProtocolError or ErrHTTP, and ends the input.
+func (r *Reader) Next(limit int) ([][][]byte, error) {
+	r.args, r.commands = r.args[:0], r.commands[:0]
+	for r.start < len(r.buf) && len(r.commands) < limit {
+		first := len(r.args)
 		size, err := r.split(r.buf[r.start:])
 		if size == 0 {
-			return nil, err
+			return r.commands, err
 		}
 		r.start += size
 		r.guard = guard{}
-		if len(r.args) == 0 {
-			continue
+		if command := r.args[first:len(r.args):len(r.args)]; len(command) > 0 {
+			if isHTTP(command[0]) {
+				return r.commands, ErrHTTP
+			}
+			r.commands = append(r.commands, command)
 		}
-		if isHTTP(r.args[0]) {
-			return nil, ErrHTTP
-		}
-		return r.args, nil
 	}
-	return nil, nil
+	return r.commands, nil
 }
 
 // Size returns the bytes of buffer that the Reader holds, used or not.
@@ -68,16 +70,15 @@ func (r *Reader) Size() int { return cap(r.buf) + cap(r.args)*argOverhead }
 
 // Trim frees the memory that the unread input does not need.
 func (r *Reader) Trim() {
-	r.args = nil
+	r.args, r.commands = nil, nil
 	if size := max(2*(len(r.buf)-r.start), idleBuffer); 2*size <= cap(r.buf) {
 		r.resize(size)
 	}
 }
 
-// split puts the request that starts req into r.args and returns its size,
+// split appends the request that starts req to r.args and returns its size,
 // which is 0 if it is unfinished or wrong.
 func (r *Reader) split(req []byte) (size int, err error) {
-	r.args = r.args[:0]
 	if req[0] != '*' {
 		line, err := r.guard.line(req, '\n', 0, errInlineLine)
 		if line == nil {
@@ -93,9 +94,11 @@ func (r *Reader) split(req []byte) (size int, err error) {
 	}
 	if r.guard.args > 0 { // Redis skips "*-1", and redcon refuses it
 		r.args = slices.Grow(r.args, r.guard.args)
-		if _, r.args, _, _, err = redcon.ReadNextCommand(req[:r.guard.pos], r.args); err != nil {
+		_, args, _, _, err := redcon.ReadNextCommand(req[:r.guard.pos], r.args[len(r.args):]) // fills the spare room
+		if err != nil {
 			return 0, err
 		}
+		r.args = r.args[:len(r.args)+len(args)]
 	}
 	return r.guard.pos, nil
 }
@@ -131,6 +134,7 @@ func grownSize(size, declared int) int {
 func (r *Reader) resize(size int) {
 	r.buf, r.start = append(make([]byte, 0, size), r.buf[r.start:]...), 0
 	clear(r.args[:cap(r.args)]) // they would keep the old buffer alive
+	clear(r.commands[:cap(r.commands)])
 }
 
 // isHTTP recognises what Redis does: the one method with a body that a page

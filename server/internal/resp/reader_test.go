@@ -26,16 +26,15 @@ func (s *trickle) Read(p []byte) (int, error) {
 // drain passes r's commands to visit, and returns io.EOF if none was wrong.
 func drain(r *Reader, src io.Reader, visit func(args [][]byte)) error {
 	for {
-		args, err := r.Next()
-		switch {
-		case err != nil:
-			return err
-		case args != nil:
+		commands, err := r.Next(3)
+		for _, args := range commands {
 			visit(args)
-		default:
-			if err := r.Fill(src); err != nil {
-				return err
-			}
+		}
+		if err == nil && len(commands) == 0 {
+			err = r.Fill(src)
+		}
+		if err != nil {
+			return err
 		}
 	}
 }

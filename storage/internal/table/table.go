@@ -14,6 +14,8 @@ package table
 import (
 	"bytes"
 	"iter"
+
+	"github.com/bitroll/bitroll/storage/internal/prefetch"
 )
 
 const (
@@ -44,6 +46,26 @@ func (t *Table) Get(hash uint64, key []byte) Record {
 	}
 	_, r := t.find(hash, key)
 	return r
+}
+
+// PrefetchSlot starts to load the place in the index where a lookup begins.
+func (t *Table) PrefetchSlot(hash uint64) {
+	if t.count > 0 {
+		prefetch.Line(&t.slots[t.home(uint32(hash))])
+	}
+}
+
+// PrefetchRecord starts to load the record that a lookup will probably find.
+func (t *Table) PrefetchRecord(hash uint64) {
+	for i := t.home(uint32(hash)); i < len(t.slots) && t.slots[i] != 0; i++ {
+		if slot := t.slots[i]; uint32(slot>>32) == uint32(hash) {
+			const typicalSize = 32
+			r := t.at(slot)
+			prefetch.Line(&r[0])
+			prefetch.Line(&r[min(typicalSize, len(r))-1])
+			return
+		}
+	}
 }
 
 // Put gives a key its deadline and value, of at most 255 bytes, and returns its

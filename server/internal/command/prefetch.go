@@ -1,0 +1,20 @@
+package command
+
+// Prefetch prepares for requests that are about to be executed. It affects
+// nothing but speed.
+func (s *Session) Prefetch(requests [][][]byte) {
+	const worthwhile = 4
+	if len(requests) < worthwhile {
+		return
+	}
+	for _, request := range requests {
+		// Nearly every command has its key first, and a wrong guess does no harm.
+		if len(request) > 1 && len(request[1]) <= maxPrefetchedKey {
+			s.call.tx.Hint(s.db, request[1])
+		}
+	}
+	s.call.tx.Prefetch()
+}
+
+// maxPrefetchedKey is the length from which hashing a key twice costs more than a miss.
+const maxPrefetchedKey = 512

@@ -1,0 +1,8 @@
+// Package prefetch asks the processor to load memory that will soon be needed.
+package prefetch
+
+import "unsafe"
+
+// Line starts to load the cache line at p and returns at once. It has no
+// effect other than on speed.
+func Line[T any](p *T) { line(unsafe.Pointer(p)) }
