@@ -1,0 +1,75 @@
+package command
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/bitroll/bitroll/storage"
+)
+
+func TestExamples(t *testing.T) {
+	h := newHarness(t)
+	for _, cmd := range allCommands() {
+		if !regexp.MustCompile(`> ` + regexp.QuoteMeta(cmd.name) + `\s`).MatchString(cmd.example) {
+			t.Errorf("the example of %s does not use it", cmd.name)
+		}
+		h.expect("FLUSHALL", "OK")
+		h.play(cmd.example)
+	}
+}
+
+func TestArityMatchesSyntax(t *testing.T) {
+	for _, cmd := range allCommands() {
+		required, _, hasOptions := strings.Cut(cmd.syntax, "[")
+		want := 1 + len(strings.Fields(required))
+		if hasOptions || cmd.name == "QUIT" { // QUIT ignores any arguments
+			want = -want
+		}
+		if cmd.arity != want {
+			t.Errorf("%s %s has arity %d, want %d", cmd.name, cmd.syntax, cmd.arity, want)
+		}
+	}
+}
+
+func TestFlagsMatchKeys(t *testing.T) {
+	for _, cmd := range allCommands() {
+		var want flags
+		for _, keys := range cmd.keys {
+			if keys.access == storage.Write {
+				want = write
+				break
+			}
+			want = readOnly
+		}
+		if got := cmd.flags & (write | readOnly); want != 0 && got != want {
+			t.Errorf("%s has flags %b, but its keys call for %b", cmd.name, got, want)
+		}
+	}
+}
+
+func TestFindIgnoresOnlyLetterCase(t *testing.T) {
+	commands := allCommands()
+	table := newTable(commands)
+	for i, cmd := range commands {
+		lower := strings.ToLower(cmd.name)
+		for _, name := range []string{cmd.name, lower, cmd.name[:1] + lower[1:]} {
+			if table.find([]byte(name)) != &commands[i] {
+				t.Errorf("%q does not find its declaration", name)
+			}
+		}
+	}
+	for _, name := range []string{"", "S", "SETBI", "SETBITS", "SETBIT\x00", "SXTBIT", "ſet", "bitfield\x7fro"} {
+		if cmd := table.find([]byte(name)); cmd != nil {
+			t.Errorf("%q finds %s", name, cmd.name)
+		}
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	table := newTable(allCommands())
+	name := []byte("setbit")
+	for b.Loop() {
+		table.find(name)
+	}
+}

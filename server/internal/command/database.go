@@ -1,0 +1,46 @@
+package command
+
+func databaseCommands() []command {
+	return []command{{
+		name:    "DBSIZE",
+		summary: "Returns the number of keys.",
+		arity:   1,
+		flags:   readOnly | fast,
+		run:     dbSize,
+		example: `
+			> SETBIT online 7 1
+			(integer) 0
+			> DBSIZE
+			(integer) 1`,
+	}, {
+		name:    "FLUSHALL",
+		syntax:  "[ASYNC|SYNC]",
+		summary: "Deletes every key of every database. With either option the keys go at once, and their space comes back in the background.",
+		arity:   -1,
+		flags:   write | wholeStore,
+		run:     flushAll,
+		example: `
+			> SETBIT online 7 1
+			(integer) 0
+			> FLUSHALL
+			OK
+			> DBSIZE
+			(integer) 0`,
+	}}
+}
+
+func dbSize(c *call, _ [][]byte) error {
+	c.reply.Int(c.tx.Size())
+	return nil
+}
+
+func flushAll(c *call, args [][]byte) error {
+	if len(args) > 1 || (len(args) == 1 && !is(args[0], "ASYNC") && !is(args[0], "SYNC")) {
+		return errSyntax
+	}
+	for db := range c.databases {
+		c.tx.Flush(db)
+	}
+	c.reply.OK()
+	return nil
+}

@@ -1,0 +1,168 @@
+package command
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/storage"
+)
+
+const (
+	maxReplyBytes = 512 << 20 // Redis's longest string, and so the most that clients expect
+	maxCopyBytes  = 16 << 10  // the most of a value that is expanded at once
+
+	errValueTooLong replyError = "ERR the value is longer than 512 MB; read it with BITCOUNT, BITPOS, GETBIT or BITFIELD_RO"
+)
+
+func stringCommands() []command {
+	return []command{{
+		name:    "GET",
+		syntax:  "key",
+		summary: "Returns a string of up to 512 MB. Bit 0 is the most significant bit of its first byte.",
+		arity:   2,
+		keys:    readsKey(1),
+		flags:   readOnly | fast,
+		run:     get,
+		example: `
+			> GET days
+			(nil)
+			> SETBIT days 1 1
+			(integer) 0
+			> GET days
+			"@"`,
+	}, {
+		name: "SET",
+		syntax: "key value [NX|XX|IFEQ old-value|IFNE old-value] [GET] " +
+			"[EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|KEEPTTL]",
+		summary: "Replaces a key of any type with a string, if the condition holds. With GET, returns the old string.",
+		arity:   -3,
+		keys:    writesKey(1),
+		flags:   write,
+		run:     set,
+		example: `
+			> SET state idle NX EX 60
+			OK
+			> SET state busy NX
+			(nil)
+			> SET state busy IFEQ idle GET KEEPTTL
+			"idle"
+			> TTL state
+			(integer) 60`,
+	}, {
+		name:    "STRLEN",
+		syntax:  "key",
+		summary: "Returns the length of a string in bytes.",
+		arity:   2,
+		keys:    readsKey(1),
+		flags:   readOnly | fast,
+		run:     strLen,
+		example: `
+			> SETBIT online 888888888 1
+			(integer) 0
+			> STRLEN online
+			(integer) 111111112`,
+	}}
+}
+
+func get(c *call, args [][]byte) error {
+	value, exists, err := c.tx.Bitmap(args[0])
+	switch {
+	case err != nil:
+		return err
+	case !exists:
+		c.reply.Null()
+	case value.Len() <= maxCopyBytes:
+		c.reply.Bulk(c.expand(value, 0, value.Len()))
+	case value.Len() <= maxReplyBytes:
+		snapshot := value.Detach(0, value.Len())
+		c.reply.BulkFrom(&snapshot, 0, value.Len())
+	default:
+		return errValueTooLong
+	}
+	return nil
+}
+
+func set(c *call, args [][]byte) error {
+	key, value := args[0], args[1]
+	opts, err := parseSetOptions(args[2:])
+	if err != nil {
+		return err
+	}
+	deadline, err := opts.deadline(c.tx, key)
+	if err != nil {
+		return err
+	}
+	if opts.given&setGet != 0 {
+		if err := get(c, args); err != nil {
+			return err
+		}
+	}
+	allowed, err := c.conditionHolds(key, opts)
+	if err != nil {
+		return err
+	}
+	switch {
+	case !allowed:
+	case opts.given&setExpiring != 0 && deadline <= c.tx.Now().UnixMilli():
+		c.tx.Delete(key)
+	default:
+		c.tx.Put(key, value, deadline)
+	}
+	switch {
+	case opts.given&setGet != 0: // the old value is the reply
+	case allowed:
+		c.reply.OK()
+	default:
+		c.reply.Null()
+	}
+	return nil
+}
+
+func strLen(c *call, args [][]byte) error {
+	value, _, err := c.tx.Bitmap(args[0])
+	if err != nil {
+		return err
+	}
+	c.reply.Int(int64(value.Len()))
+	return nil
+}
+
+// conditionHolds checks SET's NX, XX, IFEQ and IFNE.
+func (c *call) conditionHolds(key []byte, opts setOptions) (bool, error) {
+	switch {
+	case opts.given&setConditions == 0:
+		return true, nil
+	case c.tx.Kind(key) == storage.KindNone:
+		return opts.given&(setXX|setIfEq) == 0, nil
+	case opts.given&setNX != 0:
+		return false, nil
+	case opts.given&(setIfEq|setIfNe) == 0:
+		return true, nil
+	}
+	old, _, err := c.tx.Bitmap(key)
+	if err != nil {
+		return false, err
+	}
+	return c.equal(old, opts.comparand) == (opts.given&setIfEq != 0), nil
+}
+
+func (c *call) equal(value *bitmap.Bitmap, p []byte) bool {
+	if value.Len() != uint64(len(p)) {
+		return false
+	}
+	var start uint64
+	for chunk := range slices.Chunk(p, maxCopyBytes) {
+		if !bytes.Equal(chunk, c.expand(value, start, uint64(len(chunk)))) {
+			return false
+		}
+		start += maxCopyBytes
+	}
+	return true
+}
+
+// expand returns n of a value's bytes, valid until the next call.
+func (c *call) expand(value *bitmap.Bitmap, start, n uint64) []byte {
+	c.buffer = value.AppendRange(c.buffer[:0], start, n)
+	return c.buffer
+}
