@@ -3,6 +3,7 @@ package storage
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/bitroll/bitroll/bitmap/piece"
 )
@@ -11,6 +12,7 @@ import (
 // gives one that was used a second turn.
 type pieceCache struct {
 	store *Store
+	reads atomic.Int64
 	mu    sync.Mutex
 	queue []cachedPiece
 }
@@ -22,6 +24,7 @@ type cachedPiece struct {
 
 // Read implements [piece.Source].
 func (c *pieceCache) Read(id piece.ID, decode func([]byte) error) error {
+	c.reads.Add(1)
 	return c.store.disk.ReadPiece(id, decode)
 }
 

@@ -1,70 +1,12 @@
 package storage
 
 import (
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/bitroll/bitroll/bitmap/piece"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/journal"
 )
-
-const (
-	// checkpointInterval is how long a quiet store keeps changes in its journal alone.
-	checkpointInterval = time.Minute
-	// maxReplayTime bounds the work that a few journal bytes stand for.
-	maxReplayTime = 5 * time.Second
-)
-
-// checkpoints coordinates the store's checkpoints, of which one runs at a time.
-type checkpoints struct {
-	running sync.Mutex
-	wanted  chan struct{}
-
-	// What a replay would face, since the last cut.
-	journalBytes atomic.Int64
-	replayTime   atomic.Int64
-
-	cut      sync.Mutex
-	cutting  bool          // an epoch has ended and is not saved yet
-	finished chan struct{} // closed when the running or next checkpoint ends
-}
-
-func (c *checkpoints) request() {
-	select {
-	case c.wanted <- struct{}{}:
-	default:
-	}
-}
-
-func (c *checkpoints) resetTriggers() {
-	c.journalBytes.Store(0)
-	c.replayTime.Store(0)
-	select {
-	case <-c.wanted:
-	default:
-	}
-}
-
-// next returns a channel that is closed when a checkpoint has finished.
-func (c *checkpoints) next() <-chan struct{} {
-	c.cut.Lock()
-	defer c.cut.Unlock()
-	if c.finished == nil {
-		c.finished = make(chan struct{})
-	}
-	return c.finished
-}
-
-func (c *checkpoints) setCutting(cutting bool) {
-	c.cut.Lock()
-	defer c.cut.Unlock()
-	if c.cutting = cutting; !cutting && c.finished != nil {
-		close(c.finished)
-		c.finished = nil
-	}
-}
 
 type checkpointKind bool
 
@@ -76,6 +18,9 @@ const (
 // Checkpoint moves all changes made so far into the database file.
 func (s *Store) Checkpoint() error { return s.checkpoint(routineCheckpoint) }
 
+// StartCheckpoint has a checkpoint run soon, in the background.
+func (s *Store) StartCheckpoint() { s.checkpoints.request() }
+
 func (s *Store) checkpoint(kind checkpointKind) error {
 	s.checkpoints.running.Lock()
 	defer s.checkpoints.running.Unlock()
@@ -83,10 +28,14 @@ func (s *Store) checkpoint(kind checkpointKind) error {
 		return err
 	}
 	started := time.Now()
-	if kind == lastCheckpoint || s.journal.End() > s.disk.State().Mark.Position || s.memory.unsavedBytes() != 0 {
+	reached, _ := s.checkpoints.progress()
+	reached.at, reached.changes = s.opts.Now(), s.tally().changes
+	if kind == routineCheckpoint && s.journal.End() == reached.position && s.memory.unsavedBytes() == 0 {
+		s.checkpoints.end(reached)
+	} else {
 		c := checkpoint{Store: s, state: s.disk.State()}
 		c.state.Journaled = kind == routineCheckpoint
-		if err := c.save(); err != nil {
+		if err := c.save(reached); err != nil {
 			return s.fail(err)
 		}
 	}
@@ -114,7 +63,7 @@ type checkpoint struct {
 	pieces []piece.Piece // newly saved
 }
 
-func (c *checkpoint) save() error {
+func (c *checkpoint) save(reached progress) error {
 	if err := c.endEpoch(); err != nil {
 		return err
 	}
@@ -132,7 +81,8 @@ func (c *checkpoint) save() error {
 	if err := c.disk.Fold(); err != nil {
 		return err
 	}
-	c.settle(spaces)
+	reached.count, reached.position = reached.count+1, c.state.Mark.Position
+	c.settle(spaces, reached)
 	return nil
 }
 
@@ -145,7 +95,7 @@ func (c *checkpoint) endEpoch() (err error) {
 			return err
 		}
 	}
-	c.checkpoints.setCutting(true)
+	c.checkpoints.begin()
 	c.ended = c.epoch.Add(1) - 1
 	c.checkpoints.resetTriggers()
 	for i := range c.shards {
@@ -204,7 +154,7 @@ func (c *checkpoint) publish() error {
 }
 
 // settle lets what was saved leave memory.
-func (c *checkpoint) settle(spaces []*space) {
+func (c *checkpoint) settle(spaces []*space, reached progress) {
 	for _, sp := range spaces {
 		c.eachSection(sp, func(sec *section) {
 			sec.settle()
@@ -216,7 +166,7 @@ func (c *checkpoint) settle(spaces []*space) {
 		c.cache.Loaded(p, p.Size())
 	}
 	c.memory.unsaved[c.ended&1].Store(0)
-	c.checkpoints.setCutting(false)
+	c.checkpoints.end(reached)
 	for db := range c.spaces {
 		c.spaces[db].Load().previous.Store(nil)
 	}

@@ -16,6 +16,7 @@ func (tx *Tx) commit() error {
 		}
 		tx.publishCounts()
 		for db, fresh := range tx.flushed {
+			tx.announceFlush(db)
 			s.replaceSpace(db, fresh)
 		}
 	}
@@ -27,7 +28,12 @@ func (tx *Tx) commit() error {
 			sh.lastWrite = max(sh.lastWrite, position)
 		}
 		for j := range c.keys {
-			if h := &c.keys[j]; err == nil && (h.changed || h.fromDisk) {
+			h := &c.keys[j]
+			sh.tally.count(h)
+			if h.changed {
+				tx.announce(sh, h)
+			}
+			if err == nil && (h.changed || h.fromDisk) {
 				tx.writeBack(h, c.shard)
 			}
 		}

@@ -23,6 +23,7 @@ func (tx *Tx) expireIfDue(h *handle) {
 	}
 	if h.access == Write {
 		tx.delete(h)
+		tx.store.expired.Add(1)
 	} else {
 		h.clear()
 	}
@@ -112,13 +113,12 @@ func (e *expirer) endSearch(sp *space, shard int, earliest int64) {
 
 // search deletes a section's expired keys and returns the earliest deadline left.
 func (e *expirer) search(db, shard int, now int64) (earliest int64, err error) {
-	const step = 512
 	tx := e.tx
 	for from, last := shardRange(shard); !tx.store.stopping(); {
 		var due [][]byte
 		var through uint64
 		err := tx.Run(db, func() (err error) {
-			through, err = tx.listKeys(from, step, func(key []byte, _ Kind, deadline int64) {
+			through, err = tx.listKeys(from, maxListed, func(key []byte, _ Kind, deadline int64) {
 				if expired(deadline, now) {
 					due = append(due, bytes.Clone(key))
 				} else {

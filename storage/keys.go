@@ -10,7 +10,7 @@ func (tx *Tx) Deadline(key []byte) int64 { return tx.handle(key).deadline }
 // milliseconds, or for 0 never.
 func (tx *Tx) SetDeadline(key []byte, unixMilli int64) {
 	h := tx.handle(key)
-	if h.kind != KindNone && h.deadline != unixMilli {
+	if h.kind != KindNone && (unixMilli != 0 || h.deadline != 0) {
 		tx.change(h)
 		h.deadline = unixMilli
 		tx.log(opDeadline, h.db, key, uint64(unixMilli))
@@ -28,6 +28,19 @@ func (tx *Tx) delete(h *handle) bool {
 	h.clear()
 	tx.log(opDelete, h.db, h.key)
 	return true
+}
+
+// Footprint returns the bytes that a key and its value now take in memory.
+func (tx *Tx) Footprint(key []byte) int {
+	h := tx.handle(key)
+	if h.kind == KindNone {
+		return 0
+	}
+	size := recordOverhead + len(key) + 8*one(h.deadline != 0)
+	if short, ok := h.short(); ok {
+		return size + len(short)
+	}
+	return size + objectOverhead + footprint(h.release())
 }
 
 // Size returns the number of keys in the selected database. As in Redis, that

@@ -30,6 +30,17 @@ func kindOf(value piece.Value) Kind {
 	}
 }
 
+func clone(value piece.Value) piece.Value {
+	switch v := value.(type) {
+	case *bitmap.Bitmap:
+		return new(v.Clone())
+	default:
+		return v.(*checkin.Board).Clone()
+	}
+}
+
+func footprint(value piece.Value) int { return value.(interface{ Footprint() int }).Footprint() }
+
 // thaw rebuilds a value from what its Freeze returned.
 func thaw(kind Kind, head []byte, refs []piece.Ref) (piece.Value, error) {
 	switch kind {

@@ -29,7 +29,9 @@ func Open(dir string, opts Options) (*Store, error) {
 	}
 	s := &Store{opts: opts.withDefaults(dir), failed: make(chan struct{}), stop: make(chan struct{})}
 	s.close = sync.OnceValue(s.shutDown)
+	s.SetSyncPolicy(opts.Sync)
 	s.cache.store = s
+	s.checkpoints.saved.at = s.opts.Now()
 	s.checkpoints.wanted = make(chan struct{}, 1)
 
 	var err error

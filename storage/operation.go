@@ -25,6 +25,8 @@ const (
 	opCombine                       // operator, sources
 	opChangeBoard                   // a checkin.Change
 	opFlush                         // (the key is empty)
+	opRename                        // database, key
+	opCopy                          // database, key
 )
 
 // log starts an operation, and adds its leading numbers.
@@ -125,6 +127,16 @@ func (tx *Tx) parseOperation(op opcode, db int, key []byte, r *wire.Reader) (app
 		if change, err := checkin.DecodeChange(r.Bytes()); err == nil {
 			return func() error { return ignore(tx.ChangeBoard(key, change)) }
 		}
+	case opRename, opCopy:
+		toDB, toKey := int(r.Uvarint()), r.Bytes()
+		if err := tx.store.checkDatabase(toDB); err != nil {
+			return func() error { return err }
+		}
+		tx.Declare(toDB, toKey, Write)
+		if op == opCopy {
+			return func() error { tx.Copy(key, toDB, toKey); return nil }
+		}
+		return func() error { tx.Rename(key, toDB, toKey); return nil }
 	case opFlush:
 		tx.DeclareAll(Write)
 		return func() error { tx.Flush(db); return nil }

@@ -33,7 +33,9 @@ type shard struct {
 	claims    []*claim
 	arrivals  uint64
 	lastWrite journal.Position // whatever is read here may depend on the journal up to this
-	_         [16]byte         // fills the cache line
+	watches   map[string][]watch
+	tally     tally
+	_         [32]byte // fills two cache lines
 }
 
 // claim is a transaction's hold on its keys in one shard.

@@ -24,6 +24,7 @@ type Store struct {
 	// epoch counts checkpoints. Every transaction belongs to the epoch in which
 	// it gained its keys, and checkpoint n saves the effects of epochs up to n.
 	epoch   atomic.Uint64
+	policy  atomic.Int32
 	failure atomic.Pointer[error]
 	failed  chan struct{}
 
@@ -32,6 +33,8 @@ type Store struct {
 	memory      memory
 	cache       pieceCache
 	checkpoints checkpoints
+	watchers    watchers
+	expired     atomic.Int64
 
 	stop    chan struct{}
 	workers sync.WaitGroup
@@ -40,6 +43,12 @@ type Store struct {
 
 // Databases returns the number of databases.
 func (s *Store) Databases() int { return len(s.spaces) }
+
+// SyncPolicy returns what [Tx.Sync] waits for.
+func (s *Store) SyncPolicy() SyncPolicy { return SyncPolicy(s.policy.Load()) }
+
+// SetSyncPolicy changes what [Tx.Sync] waits for.
+func (s *Store) SetSyncPolicy(p SyncPolicy) { s.policy.Store(int32(p)) }
 
 // Failed is closed when the store has failed, and [Store.Err] says why.
 func (s *Store) Failed() <-chan struct{} { return s.failed }

@@ -86,11 +86,17 @@ func (tx *Tx) Run(db int, fn func() error) (err error) {
 func (tx *Tx) Sync() error {
 	s := tx.store
 	tx.payDebt()
-	if s.opts.Sync == SyncEverySecond {
+	if s.SyncPolicy() == SyncEverySecond {
 		return s.fail(s.journal.Write(tx.depends))
 	}
 	return s.fail(s.journal.Sync(tx.depends))
 }
+
+// Select changes the database in which the transaction's keys are.
+func (tx *Tx) Select(db int) { tx.db = db }
+
+// DB returns the selected database.
+func (tx *Tx) DB() int { return tx.db }
 
 // Now returns the time, which stands still during a transaction.
 func (tx *Tx) Now() time.Time {

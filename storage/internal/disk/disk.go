@@ -119,6 +119,12 @@ func (db *DB) openBolt(fileSize int64) (err error) {
 	return nil
 }
 
+// Size returns the bytes of the file that are in use or free for reuse.
+func (db *DB) Size() (size int64) {
+	_ = db.view(func(r *reader) error { size = r.tx.Size(); return nil }) // A damaged file has no size worth telling.
+	return size
+}
+
 // Close closes the file. No read or write may be under way.
 func (db *DB) Close() error {
 	db.readers.closeIdle()

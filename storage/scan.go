@@ -1,0 +1,45 @@
+package storage
+
+import (
+	"bytes"
+	"math/rand/v2"
+)
+
+// maxListed bounds how many keys one step of a walk handles under a shard's mutex.
+const maxListed = 512
+
+// Scan visits about count keys of the selected database, from a cursor on, and
+// returns the next cursor. A walk starts and ends with 0. It meets each key that
+// exists throughout exactly once, because a cursor is just a place in the order
+// of hashes. visit must not keep the key.
+func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) (next uint64, err error) {
+	if tx.Size() == 0 {
+		return 0, nil
+	}
+	for {
+		through, err := tx.listKeys(cursor, min(count, maxListed), func(key []byte, kind Kind, deadline int64) {
+			if count--; deadline == 0 || !expired(deadline, tx.Now().UnixMilli()) {
+				visit(key, kind)
+			}
+		})
+		if cursor = through + 1; err != nil || cursor == 0 || count <= 0 {
+			return cursor, err
+		}
+	}
+}
+
+// RandomKey returns a key of the selected database, if it has any.
+func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
+	// Choosing among a few neighbours evens out the gaps between hashes.
+	const neighbours = 4
+	met := 0
+	choose := func(candidate []byte, _ Kind) {
+		if met++; rand.IntN(met) == 0 {
+			key = bytes.Clone(candidate)
+		}
+	}
+	for cursor, laps := rand.Uint64(), 0; met == 0 && laps < 2 && err == nil; laps += one(cursor == 0) {
+		cursor, err = tx.Scan(cursor, neighbours, choose)
+	}
+	return key, met > 0, err
+}

@@ -1,0 +1,174 @@
+package storage
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// AnyDB makes [Tx.Watch] follow a key's name in all databases.
+const AnyDB = -1
+
+// Event is a change to a key, or the flush of a database.
+type Event struct {
+	DB    int
+	Key   []byte // valid only during the call
+	Flush bool
+	By    *Tx
+}
+
+// Watcher hears of changes to the keys that it watches, and of every flush. Its
+// methods belong to one goroutine at a time.
+type Watcher struct {
+	store  *Store
+	notify func(Event)
+
+	mu   sync.Mutex // taken after a shard's
+	keys map[watchedKey]struct{}
+}
+
+type watchedKey struct {
+	db   int
+	name string
+}
+
+// watch is one watcher's interest in a name, kept in the name's shard.
+type watch struct {
+	watcher *Watcher
+	db      int
+}
+
+// watchers are a store's open watchers.
+type watchers struct {
+	mu       sync.Mutex
+	open     map[*Watcher]struct{}
+	watchAll atomic.Pointer[[]*Watcher]
+}
+
+// NewWatcher returns a watcher that calls notify for each event, on the
+// writer's goroutine and before the change can be seen. notify must be quick
+// and must not use the store.
+func (s *Store) NewWatcher(notify func(Event)) *Watcher {
+	w := &Watcher{store: s, notify: notify}
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	if s.watchers.open == nil {
+		s.watchers.open = make(map[*Watcher]struct{})
+	}
+	s.watchers.open[w] = struct{}{}
+	return w
+}
+
+// Watch makes w hear of the next change to a declared key, once.
+func (tx *Tx) Watch(w *Watcher, db int, key []byte) {
+	sh := &tx.store.shards[shardOf(tx.store.hash(key))]
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if _, watched := w.keys[watchedKey{db, string(key)}]; watched {
+		return
+	}
+	if w.keys == nil {
+		w.keys = make(map[watchedKey]struct{})
+	}
+	if sh.watches == nil {
+		sh.watches = make(map[string][]watch)
+	}
+	name := string(key)
+	w.keys[watchedKey{db, name}] = struct{}{}
+	sh.watches[name] = append(sh.watches[name], watch{w, db})
+}
+
+// WatchAll makes w hear of every change, until [Watcher.Forget].
+func (w *Watcher) WatchAll() { w.setWatchAll(true) }
+
+// Len returns the number of keys that w watches.
+func (w *Watcher) Len() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.keys)
+}
+
+// Forget ends all of w's watches.
+func (w *Watcher) Forget() {
+	w.setWatchAll(false)
+	w.mu.Lock()
+	keys := w.keys
+	w.keys = nil
+	w.mu.Unlock()
+	for key := range keys {
+		sh := &w.store.shards[shardOf(w.store.hash([]byte(key.name)))]
+		sh.mu.Lock()
+		sh.removeWatches(key.name, func(each watch) bool { return each.watcher == w })
+		sh.mu.Unlock()
+	}
+}
+
+// Close ends all of w's watches, and its interest in flushes.
+func (w *Watcher) Close() {
+	w.Forget()
+	w.store.watchers.mu.Lock()
+	defer w.store.watchers.mu.Unlock()
+	delete(w.store.watchers.open, w)
+}
+
+func (w *Watcher) setWatchAll(wanted bool) {
+	all := &w.store.watchers
+	if slices.Contains(all.ofEverything(), w) == wanted {
+		return
+	}
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	list := slices.DeleteFunc(slices.Clone(all.ofEverything()), func(other *Watcher) bool { return other == w })
+	if wanted {
+		list = append(list, w)
+	}
+	all.watchAll.Store(&list)
+}
+
+func (all *watchers) ofEverything() []*Watcher {
+	if list := all.watchAll.Load(); list != nil {
+		return *list
+	}
+	return nil
+}
+
+func (s *shard) removeWatches(name string, remove func(watch) bool) {
+	if rest := slices.DeleteFunc(s.watches[name], remove); len(rest) > 0 {
+		s.watches[name] = rest
+	} else if delete(s.watches, name); len(s.watches) == 0 {
+		s.watches = nil // A map never shrinks.
+	}
+}
+
+// announce tells watchers of a changed key. The shard's mutex is held.
+func (tx *Tx) announce(sh *shard, h *handle) {
+	event := Event{DB: h.db, Key: h.key, By: tx}
+	for _, w := range tx.store.watchers.ofEverything() {
+		w.notify(event)
+	}
+	if sh.watches == nil || sh.watches[string(h.key)] == nil {
+		return
+	}
+	name := string(h.key)
+	sh.removeWatches(name, func(each watch) bool {
+		if each.db != h.db && each.db != AnyDB {
+			return false
+		}
+		each.watcher.mu.Lock()
+		delete(each.watcher.keys, watchedKey{each.db, name})
+		each.watcher.mu.Unlock()
+		each.watcher.notify(event)
+		return true
+	})
+}
+
+func (tx *Tx) announceFlush(db int) {
+	all := &tx.store.watchers
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for w := range all.open {
+		w.notify(Event{DB: db, Flush: true, By: tx})
+	}
+}
