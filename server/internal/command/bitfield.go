@@ -72,24 +72,35 @@ func lengthWritten(ops []fieldOp) (length uint64) {
 }
 
 func (c *call) runFieldOps(key []byte, ops []fieldOp) error {
-	value, _, err := c.tx.Bitmap(key)
-	if err != nil {
+	// A key of the wrong type is an error even with no operations.
+	if _, _, err := c.tx.Bitmap(key); err != nil {
 		return err
 	}
 	c.reply.Array(len(ops))
 	for _, op := range ops {
-		old := op.typ.Decode(value.Field(op.offset, op.typ.Width))
-		stored, answer, ok := op.apply(old)
-		if !ok {
-			c.reply.Null()
-			continue
+		if err := c.runFieldOp(key, op); err != nil {
+			return err
 		}
-		if stored != old {
-			if err := c.tx.SetField(key, op.offset, op.typ.Width, uint64(stored)); err != nil {
-				return err
-			}
-		}
-		c.reply.Int(answer)
 	}
+	return nil
+}
+
+func (c *call) runFieldOp(key []byte, op fieldOp) error {
+	value, _, err := c.tx.Bitmap(key)
+	if err != nil {
+		return err
+	}
+	old := op.typ.Decode(value.Field(op.offset, op.typ.Width))
+	stored, answer, ok := op.apply(old)
+	if !ok {
+		c.reply.Null()
+		return nil
+	}
+	if stored != old {
+		if err := c.tx.SetField(key, op.offset, op.typ.Width, uint64(stored)); err != nil {
+			return err
+		}
+	}
+	c.reply.Int(answer)
 	return nil
 }

@@ -76,6 +76,7 @@ type keyRange struct {
 	access      storage.Access
 }
 
+//nolint:unparam // a declaration shows its key's position even where all agree
 func readsKey(at int) []keyRange       { return []keyRange{{at, at, storage.Read}} }
 func writesKey(at int) []keyRange      { return []keyRange{{at, at, storage.Write}} }
 func readsKeysFrom(at int) []keyRange  { return []keyRange{{at, -1, storage.Read}} }

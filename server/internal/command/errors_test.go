@@ -34,7 +34,7 @@ func TestBadArgumentsChangeNothing(t *testing.T) {
 		"ERR BITOP DIFF must be called with at least two source keys.":  {"BITOP diff k a"},
 		"ERR BITOP DIFF1 must be called with at least two source keys.": {"BITOP DIFF1 k a"},
 		"ERR BITOP ANDOR must be called with at least two source keys.": {"BITOP ANDOR k a"},
-		"ERR Unsupported option soon":                                   {"EXPIRE k x NX XX soon"},
+		"ERR Unsupported option soon":                                   {"EXPIRE k x NX XX soon", `EXPIRE k 1 "soon\n"`},
 		"ERR invalid expire time in 'expireat' command":                 {"EXPIREAT k 9223372036854776"},
 		"ERR invalid expire time in 'expire' command":                   {"EXPIRE k 9223372036854775", "EXPIRE k -9223372036854776"},
 		"ERR invalid expire time in 'set' command": {

@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/bitroll/bitroll/storage"
 )
@@ -146,7 +147,7 @@ func parseExpiryCondition(args [][]byte) (when expiryCondition, err error) {
 		case is(arg, "LT"):
 			when.lt = true
 		default:
-			return when, replyError("ERR Unsupported option " + string(excerpt(arg, len(arg))))
+			return when, replyError(strings.TrimRight("ERR Unsupported option "+string(excerpt(arg, len(arg))), "\r\n"))
 		}
 	}
 	switch {

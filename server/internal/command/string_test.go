@@ -26,9 +26,9 @@ func TestSetConditions(t *testing.T) {
 			if stores {
 				reply, after = "OK", `"new"`
 			}
-			for get, reply := range map[string]string{"": reply, " GET": old} {
+			for get, reply := range map[string]string{"": reply, "GET": old} {
 				h.do(setUp)
-				h.expect("SET k new "+options+get, reply)
+				h.expect("SET k new "+options+" "+get, reply)
 				h.expect("GET k", after)
 			}
 		}
