@@ -12,30 +12,13 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
+	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/bitroll/bitroll/server/internal/command"
 	"github.com/bitroll/bitroll/storage"
 )
-
-// Options configures a Server. Only Dir is required.
-type Options struct {
-	// Dir is the data folder. It is created if it is missing.
-	Dir string
-	// Sync says when writes reach the disk. By default they do before their
-	// replies leave. With storage.SyncEverySecond a power cut can lose the last
-	// second of acknowledged writes.
-	Sync storage.SyncPolicy
-	// CheckpointBytes is the journal size that starts a checkpoint: 64 MiB by default.
-	CheckpointBytes int64
-	// Zone decides what day it is for the check-in commands: time.Local by default.
-	Zone *time.Location
-	// Now is the clock for expiry and check-ins: time.Now by default.
-	Now func() time.Time
-	// Log receives the server's messages. By default they are discarded.
-	Log *slog.Logger
-}
 
 // Server is an open data folder and the connections to it. Its methods are safe
 // for concurrent use.
@@ -57,8 +40,14 @@ type Server struct {
 // storage.ErrInUse if another server has the folder.
 func Open(opts Options) (*Server, error) {
 	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	dir, err := filepath.Abs(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
 	store, err := storage.Open(opts.Dir, storage.Options{
 		Sync:            opts.Sync,
+		Databases:       opts.Databases,
+		MaxMemory:       opts.MaxMemory,
 		CheckpointBytes: opts.CheckpointBytes,
 		Now:             opts.Now,
 		Log:             log,
@@ -66,13 +55,24 @@ func Open(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{
-		store:   store,
-		engine:  command.NewEngine(store, command.Options{Zone: cmp.Or(opts.Zone, time.Local)}),
-		log:     log,
-		stopped: make(chan struct{}),
-	}
+	config := map[string]string{"dir": dir}
+	maps.Copy(config, opts.Config)
+	s := &Server{store: store, log: log, stopped: make(chan struct{})}
 	s.running, s.stop = context.WithCancel(context.Background())
+	s.engine = command.NewEngine(store, command.Options{
+		Zone:       opts.Zone,
+		Now:        opts.Now,
+		Password:   opts.Password,
+		MaxClients: opts.MaxClients,
+		Timeout:    opts.Timeout,
+		Version:    opts.Version,
+		LogLevel:   opts.LogLevel,
+		Config:     config,
+		Shutdown: func() {
+			log.Info("stopping at a client's request")
+			s.stop()
+		},
+	})
 	go s.supervise()
 	return s, nil
 }
@@ -85,7 +85,7 @@ func (s *Server) Close() error {
 	return s.wait()
 }
 
-// supervise takes the server down after Close or a failure of the store.
+// supervise takes the server down after Close, SHUTDOWN or a failure of the store.
 func (s *Server) supervise() {
 	select {
 	case <-s.running.Done():

@@ -1,32 +1,8 @@
 package command
 
 import (
-	"time"
-
 	"github.com/bitroll/bitroll/server/internal/resp"
-	"github.com/bitroll/bitroll/storage"
 )
-
-// Options configures an Engine.
-type Options struct {
-	// Zone decides what day it is for check-in commands. Nil means time.Local.
-	Zone *time.Location
-}
-
-// An Engine holds what all connections share.
-type Engine struct {
-	store    *storage.Store
-	zone     *time.Location
-	commands *table
-}
-
-// NewEngine returns an engine that runs commands against store.
-func NewEngine(store *storage.Store, opts Options) *Engine {
-	if opts.Zone == nil {
-		opts.Zone = time.Local
-	}
-	return &Engine{store: store, zone: opts.Zone, commands: newTable(allCommands())}
-}
 
 // A Session runs the commands of one connection, on one goroutine at a time.
 type Session struct {
@@ -37,10 +13,9 @@ type Session struct {
 
 // NewSession returns a session that appends its replies to w.
 func (e *Engine) NewSession(w *resp.Writer) *Session {
-	return &Session{
-		commands: e.commands,
-		call:     call{tx: e.store.NewTx(), reply: w, zone: e.zone, databases: e.store.Databases()},
-	}
+	s := &Session{commands: e.commands}
+	s.call = call{tx: e.store.NewTx(), reply: w, zone: e.zone, session: s, engine: e, databases: e.store.Databases()}
+	return s
 }
 
 // Execute runs one request, a command's name and then its arguments, and
@@ -55,28 +30,16 @@ func (s *Session) Execute(request [][]byte) {
 }
 
 func (s *Session) dispatch(request [][]byte) error {
-	cmd := s.commands.find(request[0])
-	switch {
-	case cmd == nil:
-		return unknownCommand(request)
-	case !cmd.accepts(len(request)):
-		return wrongArity(cmd.name)
-	case cmd.flags&(write|readOnly) == 0:
-		return cmd.run(&s.call, request[1:])
+	cmd, err := s.commands.resolve(request)
+	if err != nil {
+		return err
 	}
-	s.declareKeys(cmd, request)
-	return s.call.tx.Run(s.db, func() error { return cmd.run(&s.call, request[1:]) })
-}
-
-func (s *Session) declareKeys(cmd *command, request [][]byte) {
-	if cmd.flags&wholeStore != 0 {
-		s.call.tx.DeclareAll(storage.Write)
+	args := request[cmd.words:]
+	if cmd.flags&(write|readOnly) == 0 {
+		return cmd.run(&s.call, args)
 	}
-	for _, keys := range cmd.keys {
-		for _, key := range keys.in(request) {
-			s.call.tx.Declare(s.db, key, keys.access)
-		}
-	}
+	s.declareKeys(cmd, request, s.db)
+	return s.call.tx.Run(s.db, func() error { return cmd.run(&s.call, args) })
 }
 
 // Sync blocks until all that the pending replies reveal is durable. Call it

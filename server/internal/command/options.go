@@ -1,0 +1,30 @@
+package command
+
+import (
+	"cmp"
+	"log/slog"
+	"time"
+)
+
+// Options configures an Engine. The fields mean what they do in server.Options.
+type Options struct {
+	Zone       *time.Location
+	Now        func() time.Time
+	Password   string
+	MaxClients int
+	Timeout    time.Duration
+	Version    string
+	LogLevel   *slog.LevelVar
+	Config     map[string]string
+	// Shutdown starts to stop the server, and does not wait. Without it SHUTDOWN fails.
+	Shutdown func()
+}
+
+func (o Options) withDefaults() Options {
+	o.Zone = cmp.Or(o.Zone, time.Local)
+	o.Version = cmp.Or(o.Version, "dev")
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return o
+}

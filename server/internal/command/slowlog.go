@@ -1,0 +1,108 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+// An entry keeps this much of a request, as in Redis.
+const (
+	slowlogMaxWords     = 32
+	slowlogMaxWordBytes = 128
+)
+
+// A slowlog remembers the latest slow commands. It is safe for concurrent use.
+type slowlog struct {
+	settings *Settings
+	now      func() time.Time
+
+	mu      sync.Mutex
+	entries []slowEntry // oldest first
+	nextID  int64
+}
+
+type slowEntry struct {
+	id                     int64
+	at                     time.Time
+	took                   time.Duration
+	words                  []string
+	clientAddr, clientName string
+}
+
+// record adds a request that has reached the threshold, and keeps no reference to it.
+func (l *slowlog) record(request [][]byte, took time.Duration, clientAddr, clientName string) {
+	entry := slowEntry{at: l.now(), took: took, words: abridge(request), clientAddr: clientAddr, clientName: clientName}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entry.id = l.nextID
+	l.nextID++
+	l.entries = append(l.entries, entry)
+	l.trim()
+}
+
+func (l *slowlog) trim() {
+	if excess := int64(len(l.entries)) - l.settings.slowlogEntries.Load(); excess > 0 {
+		clear(l.entries[:excess])
+		l.entries = l.entries[excess:]
+	}
+}
+
+// latest returns up to n entries, newest first.
+func (l *slowlog) latest(n int64) []slowEntry {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.trim()
+	entries := slices.Clone(l.entries[max(0, int64(len(l.entries))-n):])
+	slices.Reverse(entries)
+	return entries
+}
+
+func (l *slowlog) len() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.trim()
+	return len(l.entries)
+}
+
+func (l *slowlog) reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.entries = nil
+}
+
+// abridge copies the start of a request, without its secrets.
+func abridge(request [][]byte) []string {
+	words := make([]string, min(len(request), slowlogMaxWords))
+	for i := range words {
+		switch word := request[i]; {
+		case i == slowlogMaxWords-1 && len(request) > slowlogMaxWords:
+			words[i] = fmt.Sprintf("... (%d more arguments)", len(request)-i)
+		case isSecret(request, i):
+			words[i] = "(redacted)"
+		case len(word) > slowlogMaxWordBytes:
+			words[i] = fmt.Sprintf("%s... (%d more bytes)", word[:slowlogMaxWordBytes], len(word)-slowlogMaxWordBytes)
+		default:
+			words[i] = string(word)
+		}
+	}
+	return words
+}
+
+// isSecret reports whether word i of a request may be a credential, even if the request is malformed.
+func isSecret(request [][]byte, i int) bool {
+	follows := func(keyword string, within int) bool {
+		return slices.ContainsFunc(request[max(0, i-within):i], func(word []byte) bool { return is(word, keyword) })
+	}
+	switch name := request[0]; {
+	case is(name, "AUTH"):
+		return i > 0
+	case is(name, "HELLO"):
+		return follows("AUTH", 2)
+	case is(name, "CONFIG"):
+		return i > 2 && is(request[1], "SET") &&
+			(follows("REQUIREPASS", 1) || follows("MASTERAUTH", 1) || follows("TLS-KEY-FILE-PASS", 1))
+	}
+	return false
+}

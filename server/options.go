@@ -1,0 +1,48 @@
+package server
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/bitroll/bitroll/storage"
+)
+
+// Options configures a Server. Only Dir is required.
+type Options struct {
+	// Dir is the data folder. It is created if it is missing.
+	Dir string
+	// Sync says when writes reach the disk. By default they do before their
+	// replies leave. With storage.SyncEverySecond a power cut can lose the last
+	// second of acknowledged writes.
+	Sync storage.SyncPolicy
+	// CheckpointBytes is the journal size that starts a checkpoint: 64 MiB by default.
+	CheckpointBytes int64
+	// MaxMemory is the budget in bytes for cached and unsaved values: 1 GiB by
+	// default. Keys beyond it stay on disk; none is deleted.
+	MaxMemory int64
+	// Databases is the number of databases: 16 by default.
+	Databases int
+
+	// Password is what clients must give to AUTH or HELLO. By default they need none.
+	Password string
+	// MaxClients is how many clients may be connected at once: 10,000 by default.
+	MaxClients int
+	// Timeout disconnects a client that has been idle this long. By default none is.
+	Timeout time.Duration
+
+	// Zone decides what day it is for the check-in commands: time.Local by default.
+	Zone *time.Location
+	// Now is the clock for expiry, check-ins and TIME: time.Now by default.
+	Now func() time.Time
+
+	// Log receives the server's messages. By default they are discarded.
+	Log *slog.Logger
+	// LogLevel is the level of Log's handler. Without it, loglevel is no setting of CONFIG.
+	LogLevel *slog.LevelVar
+	// Version is what INFO reports as bitroll_version: "dev" by default.
+	Version string
+	// Config holds the settings that only the caller knows, such as port, bind,
+	// unixsocket and logfile, under their lower-case names in redis.conf. CONFIG
+	// GET and INFO show them to clients, and they have no other effect.
+	Config map[string]string
+}
