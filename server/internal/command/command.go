@@ -33,14 +33,21 @@ func allCommands() []command {
 
 // A command is all that dispatch and the reference know about one command.
 type command struct {
-	name    string // in upper case
+	name    string // in upper case; a subcommand's has both words, as in "CLIENT ID"
 	syntax  string // the arguments: words in upper case are literal, [optional], one|other, repeated ...
 	summary string
-	arity   int // counts the name, as in Redis; -n means n or more
+	arity   int // counts the name's words, as in Redis; -n means n or more
 	keys    []keyRange
 	flags   flags
 	example string // a redis-cli transcript that starts from an empty store
 	run     handler
+
+	// A container runs the subcommand that its first argument names. The table
+	// adds HELP. Its own handler, if it has one, serves a call without arguments.
+	subcommands []command
+
+	words int    // in the name; set by the table
+	label string // Redis's spelling of the name, as in "client|id"; set by the table
 }
 
 // A handler gets the arguments after the command's name. It either replies or
@@ -49,9 +56,11 @@ type handler func(c *call, args [][]byte) error
 
 // A call is what a handler works with. A session reuses one for every command.
 type call struct {
-	tx    *storage.Tx // usable by commands flagged write or readOnly
-	reply *resp.Writer
-	zone  *time.Location // the server's
+	tx      *storage.Tx // usable by commands flagged write or readOnly
+	reply   *resp.Writer
+	zone    *time.Location // the server's
+	session *Session
+	engine  *Engine
 
 	databases int
 	closing   bool
@@ -61,34 +70,19 @@ type call struct {
 	fieldOps []fieldOp
 }
 
-type flags uint8
+type flags uint16
 
 const (
 	write      flags = 1 << iota // may change the keyspace
 	readOnly                     // reads the keyspace and never changes it
 	fast                         // takes constant or logarithmic time
-	wholeStore                   // claims every key of every database
+	wholeStore                   // claims every key: against writers if readOnly, else against everybody
+	surveys                      // looks at keys that it does not name, so inside MULTI it claims them all
+	noMulti                      // is refused inside MULTI, whose claims it would wait for
+	immediate                    // runs at once inside MULTI
+	noAuth                       // runs before AUTH
+	secret                       // may carry a password, so it stays out of the slow log
 )
-
-// A keyRange says which arguments are keys. The command's name is at 0.
-type keyRange struct {
-	first, last int // a negative last counts from the end
-	access      storage.Access
-}
-
-//nolint:unparam // a declaration shows its key's position even where all agree
-func readsKey(at int) []keyRange       { return []keyRange{{at, at, storage.Read}} }
-func writesKey(at int) []keyRange      { return []keyRange{{at, at, storage.Write}} }
-func readsKeysFrom(at int) []keyRange  { return []keyRange{{at, -1, storage.Read}} }
-func writesKeysFrom(at int) []keyRange { return []keyRange{{at, -1, storage.Write}} }
-
-// in picks the keys out of a request of the right arity.
-func (r keyRange) in(request [][]byte) [][]byte {
-	if r.last < 0 {
-		return request[r.first : len(request)+r.last+1]
-	}
-	return request[r.first : r.last+1]
-}
 
 // accepts reports whether a request of n words, the name included, has the right arity.
 func (cmd *command) accepts(n int) bool {

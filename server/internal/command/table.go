@@ -1,5 +1,11 @@
 package command
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 const (
 	tableBits  = 10
 	tableSlots = 1 << tableBits
@@ -12,6 +18,7 @@ type table [tableSlots]*command
 func newTable(commands []command) *table {
 	t := new(table)
 	for i := range commands {
+		commands[i].complete()
 		slot := homeSlot([]byte(commands[i].name))
 		for t[slot] != nil {
 			slot = (slot + 1) % tableSlots
@@ -19,6 +26,63 @@ func newTable(commands []command) *table {
 		t[slot] = &commands[i]
 	}
 	return t
+}
+
+// complete fills in what follows from a declaration.
+func (cmd *command) complete() {
+	cmd.words = 1 + strings.Count(cmd.name, " ")
+	cmd.label = strings.ToLower(strings.ReplaceAll(cmd.name, " ", "|"))
+	if cmd.subcommands != nil {
+		cmd.subcommands = append(slices.Clip(cmd.subcommands), helpCommand(cmd))
+	}
+	for i := range cmd.subcommands {
+		cmd.subcommands[i].complete()
+	}
+}
+
+func helpCommand(container *command) command {
+	return command{
+		name:    container.name + " HELP",
+		summary: "Lists the subcommands.",
+		arity:   2,
+		run: func(c *call, _ [][]byte) error {
+			c.reply.Array(1 + 2*len(container.subcommands))
+			c.reply.Status(container.name + " <subcommand> [<arg> [value] [opt] ...]. Subcommands are:")
+			for _, sub := range container.subcommands {
+				c.reply.Status(strings.TrimSpace(sub.name[len(container.name):] + " " + sub.syntax))
+				c.reply.Status("    " + sub.summary)
+			}
+			return nil
+		},
+	}
+}
+
+// resolve returns the command or subcommand that a request calls, if its arity is right.
+func (t *table) resolve(request [][]byte) (*command, error) {
+	cmd := t.find(request[0])
+	if cmd == nil {
+		return nil, unknownCommand(request)
+	}
+	if cmd.subcommands != nil && len(request) > 1 {
+		container := cmd
+		if cmd = container.subcommand(request[1]); cmd == nil {
+			return nil, fmt.Errorf("unknown subcommand '%s'. Try %s HELP.", excerpt(request[1], maxExcerpt), container.name) //nolint:revive,staticcheck // Redis's text
+		}
+	}
+	if !cmd.accepts(len(request)) {
+		return nil, wrongArity(cmd.label)
+	}
+	return cmd, nil
+}
+
+// subcommand returns nil if the container has none of that name.
+func (cmd *command) subcommand(name []byte) *command {
+	for i := range cmd.subcommands {
+		if sub := &cmd.subcommands[i]; is(name, sub.name[len(cmd.name)+1:]) {
+			return sub
+		}
+	}
+	return nil
 }
 
 // find returns nil if no command has that name.

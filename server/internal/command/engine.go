@@ -1,0 +1,30 @@
+package command
+
+import (
+	"time"
+
+	"github.com/bitroll/bitroll/storage"
+)
+
+// An Engine holds what all connections share.
+type Engine struct {
+	store    *storage.Store
+	zone     *time.Location
+	commands *table
+	options  Options
+	settings *Settings
+	slowlog  *slowlog
+}
+
+// NewEngine returns an engine that runs commands against store.
+func NewEngine(store *storage.Store, opts Options) *Engine {
+	opts = opts.withDefaults()
+	settings := newSettings(opts)
+	return &Engine{
+		store: store, zone: opts.Zone, commands: newTable(allCommands()),
+		options: opts, settings: settings, slowlog: &slowlog{settings: settings, now: opts.Now},
+	}
+}
+
+// Settings returns the live configuration.
+func (e *Engine) Settings() *Settings { return e.settings }
