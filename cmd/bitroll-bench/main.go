@@ -1,7 +1,7 @@
 // Bitroll-bench measures Bitroll beside other servers and prints a Markdown table.
 //
-// For each row it starts every server afresh at the same durability, lets them take
-// turns for several rounds, and reports medians. A wrong reply fails the run.
+// For each scene it starts and fills every server at the same durability. For each row
+// it lets them take turns for several rounds, and reports medians. A wrong reply fails the run.
 // Rows are declared in the suite_*.go files and listed in allRows.
 package main
 
@@ -83,16 +83,22 @@ func parseFlags(args []string) (s settings, err error) {
 }
 
 // runRows returns what it measured before any error, too.
-func runRows(ctx context.Context, s settings, progress io.Writer) ([]result, error) {
-	var results []result
+func runRows(ctx context.Context, s settings, progress io.Writer) (results []result, err error) {
+	var st stage
+	defer func() { err = errors.Join(err, st.clear()) }()
 	for _, r := range allRows(s.data) {
 		if !s.filter.MatchString(r.title()) {
 			continue
 		}
 		fmt.Fprintln(progress, r.title())
-		res, err := r.run(ctx, s, progress)
-		if err != nil {
-			return results, fmt.Errorf("%s: %w", r.title(), err)
+		res := result{row: r}
+		if r.scene.skip == "" {
+			if err = st.set(ctx, r.scene, s); err == nil {
+				res, err = r.run(st.servers, s, progress)
+			}
+			if err != nil {
+				return results, fmt.Errorf("%s: %w", r.title(), err)
+			}
 		}
 		results = append(results, res)
 	}

@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// memory gauges how much a fresh server's anonymous resident memory grows for each item stored.
+// memory gauges how much a server's anonymous resident memory has grown with its scene's data.
 type memory struct {
 	item string
-	// fill stores items and says how many: enough to dwarf the noise of a process.
-	fill func(s *script, p product) (items int)
+	// items says how many the scene stores.
+	items func(p product) int
 }
 
 func (m memory) conditions() string { return "memory per " + m.item }
@@ -17,30 +17,14 @@ func (m memory) conditions() string { return "memory per " + m.item }
 func (memory) unit() unit { return unit{formatBytes, lowerWins} }
 
 func (m memory) prepare(s *server) (sampler, error) {
-	var fill script
-	items := m.fill(&fill, s.product)
 	return func(time.Duration) (sample, error) {
-		before, err := settledMemory(s)
-		if err != nil {
+		if _, err := s.settle(); err != nil {
 			return sample{}, err
 		}
-		if err := s.play(&fill); err != nil {
-			return sample{}, err
+		used, err := anonymousMemory(s.pid)
+		if err == nil && used <= s.emptyMemory {
+			err = errors.New("memory did not grow; the scene stores too few items to measure")
 		}
-		after, err := settledMemory(s)
-		if err != nil {
-			return sample{}, err
-		}
-		if after <= before {
-			return sample{}, errors.New("memory did not grow; the row stores too few items to measure")
-		}
-		return sample{figure: float64(after-before) / float64(items)}, s.startEmpty()
+		return sample{figure: float64(used-s.emptyMemory) / float64(m.items(s.product))}, err
 	}, nil
-}
-
-func settledMemory(s *server) (int64, error) {
-	if _, err := s.settle(); err != nil {
-		return 0, err
-	}
-	return anonymousMemory(s.pid)
 }

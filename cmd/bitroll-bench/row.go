@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,16 +8,16 @@ import (
 )
 
 func allRows(data string) []row {
-	return slices.Concat(monthlyRows(), bitopRows(data), memoryRows())
+	return slices.Concat(monthlyRows(), bitopRows(data), memoryRows(), familyRows())
 }
 
 // A row is one line of the table.
 type row struct {
 	work   string
-	sync   syncPolicy
+	scene  *scene
 	gauge  gauge
 	target float64 // how many times better than the best peer Bitroll should be
-	skip   string  // why the row cannot run here, if so
+	brief  bool    // its rounds take a fifth of the usual time
 }
 
 // A gauge is a kind of measurement.
@@ -27,7 +25,7 @@ type gauge interface {
 	// conditions completes the row's title.
 	conditions() string
 	unit() unit
-	// prepare readies a running, empty server and returns what measures one round on it.
+	// prepare readies a filled server and returns what measures one round on it.
 	prepare(s *server) (sampler, error)
 }
 
@@ -40,51 +38,45 @@ type sample struct {
 	p99    time.Duration // of a pipeline's round trip
 }
 
-// A result holds a row's median sample for each product, unless the row was skipped.
+// A result holds a row's median sample by product name, unless the row was skipped.
 type result struct {
 	row     row
-	medians []sample
+	medians map[string]sample
 }
 
 func (r row) title() string {
-	return fmt.Sprintf("%s, %s, %s", r.work, r.gauge.conditions(), r.sync)
+	return fmt.Sprintf("%s, %s, %s", r.work, r.gauge.conditions(), r.scene.sync)
 }
 
-func (r row) run(ctx context.Context, s settings, progress io.Writer) (res result, err error) {
-	res.row = r
-	if r.skip != "" {
-		return res, nil
-	}
-	samplers := make([]sampler, len(s.products))
-	for i, p := range s.products {
-		srv := &server{ctx: ctx, product: p, sync: r.sync, parent: s.dir}
-		defer func() { err = errors.Join(err, srv.close()) }()
-		if err = srv.startEmpty(); err == nil {
-			samplers[i], err = r.gauge.prepare(srv)
-		}
-		if err != nil {
-			return res, fmt.Errorf("%s: %w", p.name, err)
+func (r row) run(servers []*server, s settings, progress io.Writer) (res result, err error) {
+	res = result{row: r, medians: map[string]sample{}}
+	samplers := make([]sampler, len(servers))
+	for i, srv := range servers {
+		if samplers[i], err = r.gauge.prepare(srv); err != nil {
+			return res, fmt.Errorf("%s: %w", srv.product.name, err)
 		}
 	}
-
-	samples := make([][]sample, len(s.products))
+	if r.brief {
+		s.duration /= 5
+	}
+	samples := make([][]sample, len(servers))
 	for round := range s.rounds {
-		for turn := range s.products {
-			i := (round + turn) % len(s.products) // nobody always goes first
+		for turn := range servers {
+			i := (round + turn) % len(servers) // nobody always goes first
 			got, err := samplers[i](s.duration)
 			if err != nil {
-				return res, fmt.Errorf("%s: %w", s.products[i].name, err)
+				return res, fmt.Errorf("%s: %w", servers[i].product.name, err)
 			}
-			fmt.Fprintf(progress, "  round %d  %-8s %s\n", round+1, s.products[i].name, r.gauge.unit().format(got.figure))
+			fmt.Fprintf(progress, "  round %d  %-8s %s\n", round+1, servers[i].product.name, r.gauge.unit().format(got.figure))
 			samples[i] = append(samples[i], got)
 		}
 	}
-	for _, rounds := range samples {
-		res.medians = append(res.medians, sample{
+	for i, rounds := range samples {
+		res.medians[servers[i].product.name] = sample{
 			figure: median(rounds, func(s sample) float64 { return s.figure }),
 			cpu:    median(rounds, func(s sample) time.Duration { return s.cpu }),
 			p99:    median(rounds, func(s sample) time.Duration { return s.p99 }),
-		})
+		}
 	}
 	return res, nil
 }

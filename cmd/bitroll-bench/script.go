@@ -11,6 +11,19 @@ type script struct {
 	wire  []byte
 	ends  []int    // where each command ends in wire
 	wants []string // how each reply begins: all of it, or only its shape, such as ":"
+
+	// spill, if set, plays the script whenever it has grown large, which empties it.
+	spill func(*script) error
+	err   error
+}
+
+// flush spills what is left and returns the first error of any spill.
+func (s *script) flush() error {
+	if s.err == nil {
+		s.err = s.spill(s)
+	}
+	s.wire, s.ends, s.wants = s.wire[:0], s.ends[:0], s.wants[:0]
+	return s.err
 }
 
 func (s *script) add(want string, args ...string) {
@@ -20,6 +33,9 @@ func (s *script) add(want string, args ...string) {
 	}
 	s.ends = append(s.ends, len(s.wire))
 	s.wants = append(s.wants, want)
+	if s.spill != nil && len(s.wire) > 16<<20 {
+		_ = s.flush() // the last flush reports it
+	}
 }
 
 func (s *script) len() int { return len(s.ends) }
@@ -37,10 +53,14 @@ func (s *script) encoded(first, end int) []byte {
 // of a looping script is still one slice.
 func (s *script) wrap(n int) {
 	for i := range n {
-		s.wire = append(s.wire, s.encoded(i, i+1)...)
-		s.ends = append(s.ends, len(s.wire))
-		s.wants = append(s.wants, s.wants[i])
+		s.addFrom(s, i)
 	}
+}
+
+func (s *script) addFrom(other *script, i int) {
+	s.wire = append(s.wire, other.encoded(i, i+1)...)
+	s.ends = append(s.ends, len(s.wire))
+	s.wants = append(s.wants, other.wants[i])
 }
 
 // integer is the reply for n.
@@ -53,3 +73,16 @@ func integer(n int) string {
 	}
 	return ":" + strconv.Itoa(n) + "\r\n"
 }
+
+// Replies, and beginnings of replies.
+const (
+	okReply    = "+OK\r\n"
+	anyInteger = ":"
+	anyBulk    = "$"
+	anyArray   = "*"
+)
+
+func bulk(text string) string { return string(redcon.AppendBulkString(nil, text)) }
+
+// arrayOf is how a reply with n elements begins.
+func arrayOf(n int) string { return "*" + strconv.Itoa(n) + "\r\n" }

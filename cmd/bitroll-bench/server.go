@@ -19,25 +19,36 @@ const patience = 2 * time.Minute
 type server struct {
 	ctx     context.Context // its end stops the process
 	product product
-	sync    syncPolicy
+	scene   *scene
 	parent  string // where dir is made
 
-	dir, addr string
-	pid       int
-	terminate context.CancelFunc
-	exited    chan struct{}
-	failure   error // why the process ended unasked; set before exited is closed
+	dir, addr   string
+	pid         int
+	emptyMemory int64 // anonymous resident bytes before the scene was filled
+	terminate   context.CancelFunc
+	unfinished  []*loop
+	exited      chan struct{}
+	failure     error // why the process ended unasked; set before exited is closed
 }
 
-// startEmpty discards any earlier process with its files, and starts a new one.
-func (s *server) startEmpty() (err error) {
-	if err := s.close(); err != nil {
-		return err
-	}
+// startFilled starts the server on a new folder and gives it the scene's data.
+func (s *server) startFilled() (err error) {
 	if s.dir, err = os.MkdirTemp(s.parent, "bench-"+s.product.name+"-"); err != nil {
 		return err
 	}
-	return s.start()
+	if err := s.start(); err != nil || s.scene.fill == nil {
+		return err
+	}
+	if whyNoMemory == "" {
+		if s.emptyMemory, err = anonymousMemory(s.pid); err != nil {
+			return err
+		}
+	}
+	fill := script{spill: s.play}
+	if err := s.scene.fill(&fill, s.product); err != nil {
+		return err
+	}
+	return fill.flush()
 }
 
 // start returns once the server answers.
@@ -48,7 +59,7 @@ func (s *server) start() error {
 	}
 	ctx, terminate := context.WithCancel(s.ctx)
 	var output bytes.Buffer
-	cmd := exec.CommandContext(ctx, s.product.binary, s.product.args(port, s.dir, s.sync)...)
+	cmd := exec.CommandContext(ctx, s.product.binary, s.product.args(port, s.dir, s.scene.sync)...)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = patience
@@ -112,7 +123,7 @@ func (s *server) play(sc *script) error {
 // settle waits for background work to end, so that it cannot slow the next server's round,
 // and returns the CPU time used so far.
 func (s *server) settle() (time.Duration, error) {
-	const interval = 200 * time.Millisecond
+	const interval = 100 * time.Millisecond
 	used, err := cpuTime(s.pid)
 	for deadline := time.Now().Add(patience); err == nil; {
 		time.Sleep(interval)

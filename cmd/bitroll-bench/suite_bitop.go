@@ -9,12 +9,13 @@ import (
 func bitopRows(data string) []row {
 	census := dataset{data, "census1881"}
 	bitmaps := sync.OnceValues(census.read)
+	loaded := &scene{sync: always, fill: neighbours{bitmaps: bitmaps}.fill, skip: census.whyMissing()}
 	var rows []row
 	for _, op := range []string{"AND", "OR", "XOR"} {
 		n := neighbours{op, bitmaps}
 		rows = append(rows, row{
-			work: "BITOP " + op + " of neighbours in " + census.name, sync: always, target: 5, skip: census.whyMissing(),
-			gauge: throughput{conns: 8, depth: 128, setup: n.fill, load: n.combine, check: n.countResults},
+			work: "BITOP " + op + " of neighbours in " + census.name, scene: loaded, target: 5,
+			gauge: throughput{conns: 8, depth: 128, load: n.combine, check: n.countResults},
 		})
 	}
 	return rows

@@ -10,14 +10,15 @@ type monthly int
 
 func monthlyRows() []row {
 	const users = monthly(1_000_000)
+	durable := &scene{sync: always, fill: users.fill}
 	return []row{
 		{
-			work: "SETBIT over 1M monthly keys", sync: always, target: 1.5,
-			gauge: throughput{conns: 8, depth: 128, setup: users.fill, load: users.flipDays},
+			work: "SETBIT over 1M monthly keys", scene: durable, target: 1.5,
+			gauge: throughput{conns: 8, depth: 128, load: users.flipDays},
 		},
 		{
-			work: "GETBIT over 1M monthly keys", sync: always, target: 1.5,
-			gauge: throughput{conns: 8, depth: 128, setup: users.fill, load: users.readDays},
+			work: "GETBIT over 1M monthly keys", scene: durable, target: 1.5,
+			gauge: throughput{conns: 8, depth: 128, load: users.readDays},
 		},
 	}
 }
@@ -46,7 +47,7 @@ func (m monthly) fill(s *script, _ product) error {
 // and must be logged, and its reply proves the write before it.
 func (m monthly) flipDays(s *script, _ product, l lane) error {
 	for pass := range 2 {
-		for _, user := range m.shuffled(l, pass) {
+		for _, user := range l.shuffled(int(m), pass) {
 			day, bit := chosenDay(user)
 			old := bit ^ pass
 			s.add(integer(old), "SETBIT", monthKey(user), strconv.Itoa(day), strconv.Itoa(1-old))
@@ -56,20 +57,9 @@ func (m monthly) flipDays(s *script, _ product, l lane) error {
 }
 
 func (m monthly) readDays(s *script, _ product, l lane) error {
-	for _, user := range m.shuffled(l, 0) {
+	for _, user := range l.shuffled(int(m), 0) {
 		day, bit := chosenDay(user)
 		s.add(integer(bit), "GETBIT", monthKey(user), strconv.Itoa(day))
 	}
 	return nil
-}
-
-// shuffled returns the lane's own users, in an order that differs from pass to pass.
-func (m monthly) shuffled(l lane, pass int) []int {
-	var users []int
-	for user := l.index; user < int(m); user += l.count {
-		users = append(users, user)
-	}
-	random := rand.New(rand.NewPCG(uint64(l.index), uint64(pass)))
-	random.Shuffle(len(users), func(i, j int) { users[i], users[j] = users[j], users[i] })
-	return users
 }

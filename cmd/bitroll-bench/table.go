@@ -19,22 +19,30 @@ func table(products []product, results []result) string {
 	writeLine(header)
 	writeLine(slices.Repeat([]string{"---"}, len(header)))
 	for _, res := range results {
-		writeLine(res.cells(len(products)))
+		writeLine(res.cells(products))
 	}
 	return out.String()
 }
 
-func (res result) cells(products int) []string {
+func (res result) cells(products []product) []string {
 	r := res.row
 	cells := []string{r.title()}
-	if r.skip != "" {
-		return slices.Concat(cells, make([]string, products+3), []string{formatRatio(r.target), "skipped: " + r.skip})
+	if r.scene.skip != "" {
+		return slices.Concat(cells, make([]string, len(products)+3), []string{formatRatio(r.target), "skipped: " + r.scene.skip})
 	}
 	var figures []float64
 	var cpu, p99 []time.Duration
-	for _, m := range res.medians {
+	for _, p := range products {
+		m, measured := res.medians[p.name]
+		if !measured {
+			cells = append(cells, "")
+			continue
+		}
 		cells = append(cells, r.gauge.unit().format(m.figure))
 		figures, cpu, p99 = append(figures, m.figure), append(cpu, m.cpu), append(p99, m.p99)
+	}
+	if len(figures) == 1 {
+		return append(cells, durationsCell(cpu), durationsCell(p99), "", formatRatio(r.target), "no peer")
 	}
 	ratio := r.gauge.unit().ratio(figures[0], figures[1:])
 	met := "**no**"

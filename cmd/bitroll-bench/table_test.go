@@ -6,13 +6,13 @@ import (
 )
 
 func TestTableComparesWithTheBestPeer(t *testing.T) {
-	speed := row{work: "speed", sync: always, target: 1.5, gauge: throughput{conns: 8, depth: 128}}
-	size := row{work: "size", sync: everysec, target: 20, gauge: memory{item: "key"}}
+	speed := row{work: "speed", scene: &scene{sync: always}, target: 1.5, gauge: throughput{conns: 8, depth: 128}}
+	size := row{work: "size", scene: &scene{sync: everysec}, target: 20, gauge: memory{item: "key"}}
 	skipped := speed
-	skipped.skip = "no data"
+	skipped.scene = &scene{sync: always, skip: "no data"}
 	got := table([]product{{name: "Bitroll"}, {name: "Redis"}, {name: "Valkey"}}, []result{
-		{speed, []sample{{1_499_000, 450, time.Millisecond}, {900, 2500, time.Second}, {1e6, 999, 12 * time.Microsecond}}},
-		{size, []sample{{figure: 512}, {figure: 10 << 10}, {figure: 106 << 20}}},
+		{speed, map[string]sample{"Bitroll": {1_499_000, 450, time.Millisecond}, "Redis": {900, 2500, time.Second}, "Valkey": {1e6, 999, 12 * time.Microsecond}}},
+		{size, map[string]sample{"Bitroll": {figure: 512}, "Redis": {figure: 10 << 10}, "Valkey": {figure: 106 << 20}}},
 		{row: skipped},
 	})
 	const want = `| work | Bitroll | Redis | Valkey | server CPU per command | p99 per pipeline | against best peer | target | met |

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"time"
@@ -13,8 +14,6 @@ import (
 // replies and sends the next.
 type throughput struct {
 	conns, depth int
-	// setup fills the empty server.
-	setup func(s *script, p product) error
 	// load writes what one connection sends in a loop. It must leave the data as it
 	// found it, at least as far as its replies can tell.
 	load func(s *script, p product, l lane) error
@@ -25,15 +24,23 @@ type throughput struct {
 // A lane is one of count connections.
 type lane struct{ index, count int }
 
+// shuffled returns the lane's own share of the items, in an order that differs from pass to pass.
+func (l lane) shuffled(items, pass int) []int {
+	var own []int
+	for item := l.index; item < items; item += l.count {
+		own = append(own, item)
+	}
+	random := rand.New(rand.NewPCG(uint64(l.index), uint64(pass)))
+	random.Shuffle(len(own), func(i, j int) { own[i], own[j] = own[j], own[i] })
+	return own
+}
+
 func (t throughput) conditions() string { return fmt.Sprintf("%d×%d", t.conns, t.depth) }
 
 func (throughput) unit() unit { return unit{formatRate, higherWins} }
 
 func (t throughput) prepare(s *server) (sampler, error) {
-	var setup, check script
-	if err := t.setup(&setup, s.product); err != nil {
-		return nil, err
-	}
+	var check script
 	if t.check != nil {
 		if err := t.check(&check, s.product); err != nil {
 			return nil, err
@@ -47,17 +54,14 @@ func (t throughput) prepare(s *server) (sampler, error) {
 		}
 		loops[i] = newLoop(&load, t.depth)
 	}
-	if err := s.play(&setup); err != nil {
-		return nil, err
-	}
-	_, err := s.settle()
+	s.unfinished = loops
 	return func(round time.Duration) (sample, error) {
 		got, err := t.measure(s, loops, round)
 		if err != nil {
 			return got, err
 		}
 		return got, s.play(&check)
-	}, err
+	}, nil
 }
 
 func (t throughput) measure(s *server, loops []*loop, round time.Duration) (sample, error) {
@@ -103,7 +107,7 @@ func (t throughput) measure(s *server, loops []*loop, round time.Duration) (samp
 	}, err
 }
 
-// A loop repeats a script, and keeps its place from one round to the next.
+// A loop repeats a script.
 type loop struct {
 	script              *script
 	period, depth, next int
@@ -113,6 +117,22 @@ func newLoop(s *script, depth int) *loop {
 	period := s.len()
 	s.wrap(depth - 1)
 	return &loop{script: s, period: period, depth: depth}
+}
+
+// finishLoops plays the rest of the last row's scripts, so that the next row
+// finds the data as it was.
+func (s *server) finishLoops() error {
+	for _, l := range s.unfinished {
+		var rest script
+		for i := l.next; 0 < i && i < l.period; i++ {
+			rest.addFrom(l.script, i)
+		}
+		if err := s.play(&rest); err != nil {
+			return err
+		}
+	}
+	s.unfinished = nil
+	return nil
 }
 
 // run sends at least one pipeline, and records the round trip of each.

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A scene is servers and their data. Consecutive rows of one scene share them.
+type scene struct {
+	sync syncPolicy
+	fill func(s *script, p product) error // nil leaves the servers empty
+	// peers names whom to compare with. The default is Redis and Valkey.
+	peers []string
+	skip  string // why the scene cannot be set up here, if so
+}
+
+func (sc *scene) includes(p product) bool {
+	if sc.peers == nil {
+		return p.name != "Kvrocks"
+	}
+	return p.isBitroll() || slices.Contains(sc.peers, p.name)
+}
+
+// A stage holds the running servers of one scene, Bitroll first.
+type stage struct {
+	scene   *scene
+	servers []*server
+}
+
+// set starts and fills the servers of sc, unless they are running already.
+func (st *stage) set(ctx context.Context, sc *scene, s settings) error {
+	if st.scene == sc {
+		for _, srv := range st.servers {
+			if err := srv.finishLoops(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := st.clear(); err != nil {
+		return err
+	}
+	st.scene = sc
+	for _, p := range s.products {
+		if !sc.includes(p) {
+			continue
+		}
+		srv := &server{ctx: ctx, product: p, scene: sc, parent: s.dir}
+		st.servers = append(st.servers, srv)
+		if err := srv.startFilled(); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
+	}
+	return nil
+}
+
+func (st *stage) clear() (err error) {
+	for _, srv := range st.servers {
+		err = errors.Join(err, srv.close())
+	}
+	*st = stage{}
+	return err
+}
