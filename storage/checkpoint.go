@@ -106,7 +106,7 @@ func (c *checkpoint) endEpoch() (err error) {
 
 func (c *checkpoint) stageSpace(db int, sp *space) error {
 	saved := disk.Space{ID: sp.id, Database: db}
-	for shard := range shardCount {
+	for shard := 0; shard < shardCount && sp.used.Load(); shard++ {
 		captured, deadline := c.captureSection(sp, shard, c.ended)
 		if deadline != 0 {
 			saved.Deadlines = append(saved.Deadlines, make([]int64, shard-len(saved.Deadlines))...)

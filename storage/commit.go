@@ -85,17 +85,17 @@ func (tx *Tx) writeBack(h *handle, shard int) {
 	}
 	sec := h.space.section(shard)
 	// The record may have been evicted meanwhile, or loaded by another reader.
-	inMemory := sec.records.Get(h.hash, h.key) != nil
-	if h.existed && !inMemory {
+	r := sec.records.Get(h.hash, h.key)
+	if h.existed && r == nil {
 		h.space.cold.Add(-1)
 	}
 	if h.changed {
-		tx.owed.unsavedBytes[tx.epoch&1] += sec.write(h, changedIn(tx.epoch)|recent)
+		tx.owed.unsavedBytes[tx.epoch&1] += sec.write(h, r, changedIn(tx.epoch)|recent)
 		if !h.existed {
 			sec.order.note(h.hash, h.key)
 		}
-	} else if !inMemory {
-		sec.write(h, 0)
+	} else if r == nil {
+		sec.write(h, nil, 0)
 	}
 	sec.report(&tx.store.memory)
 }

@@ -3,7 +3,6 @@ package storage
 import (
 	"bytes"
 	"errors"
-	"math"
 	"time"
 
 	"github.com/bitroll/bitroll/storage/internal/disk"
@@ -51,44 +50,47 @@ func earlier(a, b int64) int64 { return int64(min(uint64(a-1), uint64(b-1)) + 1)
 
 // expirer removes the expired keys that nobody asks for.
 type expirer struct {
-	tx   *Tx
-	next int // the section to look at next, counted across databases
+	tx        *Tx
+	db, shard int // the section to look at next
 }
 
 func (s *Store) newExpirer() *expirer { return &expirer{tx: s.NewTx()} }
 
 func (e *expirer) run() error {
-	s := e.tx.store
-	started, now := time.Now(), int64(math.MinInt64)
-	for range len(s.spaces) * shardCount {
-		db, shard := e.next/shardCount, e.next%shardCount
-		e.next = (e.next + 1) % (len(s.spaces) * shardCount)
-		sp := s.spaces[db].Load()
-		if sp.expiring.Load() == 0 {
-			continue
+	defer e.tx.payDebt()
+	spaces, until := e.tx.store.spaces, time.Now().Add(expiryShare)
+	for range spaces {
+		sp := spaces[e.db].Load()
+		for ; e.shard < shardCount && sp.expiring.Load() > 0; e.shard++ {
+			if time.Now().After(until) {
+				return nil
+			}
+			if err := e.expire(sp); err != nil {
+				return err
+			}
 		}
-		if now == math.MinInt64 {
-			now = s.opts.Now().UnixMilli()
-		}
-		if !e.beginSearch(sp, shard, now) {
-			continue
-		}
-		earliest, err := e.search(db, shard, now)
-		if errors.Is(err, disk.ErrDamaged) {
-			// Only commands on the damaged keys need fail.
-			s.opts.Log.Error("cannot remove expired keys", "error", err)
-			earliest, err = now+time.Hour.Milliseconds(), nil
-		}
-		if err != nil {
-			return err
-		}
-		e.endSearch(sp, shard, earliest)
-		if time.Since(started) > expiryShare {
-			break
-		}
+		e.db, e.shard = (e.db+1)%len(spaces), 0
 	}
-	e.tx.payDebt()
 	return nil
+}
+
+// expire searches the current section, if that is due.
+func (e *expirer) expire(sp *space) error {
+	s := e.tx.store
+	now := s.opts.Now().UnixMilli()
+	if !e.beginSearch(sp, e.shard, now) {
+		return nil
+	}
+	earliest, err := e.search(e.db, e.shard, now)
+	if errors.Is(err, disk.ErrDamaged) {
+		// Only commands on the damaged keys need fail.
+		s.opts.Log.Error("cannot remove expired keys", "error", err)
+		earliest, err = now+time.Hour.Milliseconds(), nil
+	}
+	if err == nil {
+		e.endSearch(sp, e.shard, earliest)
+	}
+	return err
 }
 
 func (e *expirer) beginSearch(sp *space, shard int, now int64) (due bool) {

@@ -57,11 +57,12 @@ func (sec *section) read(r table.Record, h *handle) {
 	h.deadline = deadline
 }
 
-// write stores a handle's state, adds flags to its record, and returns by how
-// many bytes that changes what the next checkpoint must save.
-func (sec *section) write(h *handle, add table.Flags) (unsavedBytes int) {
+// write stores a handle's state in its record r, or a new one if r is nil, and
+// adds flags. It returns by how many bytes that changes what the next
+// checkpoint must save.
+func (sec *section) write(h *handle, r table.Record, add table.Flags) (unsavedBytes int) {
 	var before table.Flags
-	if r := sec.records.Get(h.hash, h.key); r != nil {
+	if r != nil {
 		if before = r.Flags(); before&indirect != 0 {
 			if held := sec.removeObject(r); before&add&unsaved != 0 {
 				unsavedBytes -= held
@@ -81,7 +82,10 @@ func (sec *section) write(h *handle, add table.Flags) (unsavedBytes int) {
 		unsavedBytes += o.held
 		value = binary.LittleEndian.AppendUint32(index[:0], sec.addObject(o))
 	}
-	sec.records.Put(h.hash, h.key, h.deadline, value).SetFlags(after)
+	if r == nil || !r.Update(h.deadline, value) {
+		r = sec.records.Put(h.hash, h.key, h.deadline, value)
+	}
+	r.SetFlags(after)
 
 	sec.unsaved += one(after&unsaved != 0) - one(before&unsaved != 0)
 	sec.tombstones += one(after&deleted != 0) - one(before&deleted != 0)

@@ -14,6 +14,7 @@ type space struct {
 	// previous is the space that a running checkpoint of an earlier epoch saves
 	// in this one's place.
 	previous atomic.Pointer[space]
+	used     atomic.Bool          // it has a section
 	sections [shardCount]*section // each guarded by its shard; nil until needed
 
 	// cold counts the keys that are on disk and have no record in memory. While
@@ -32,6 +33,7 @@ func (s *Store) newSpace(epoch uint64) *space {
 func (sp *space) section(shard int) *section {
 	if sp.sections[shard] == nil {
 		sp.sections[shard] = new(section)
+		sp.used.Store(true)
 	}
 	return sp.sections[shard]
 }
@@ -59,6 +61,9 @@ func (s *Store) replaceSpace(db int, fresh *space) {
 
 // eachSection visits the sections that a space has, each under its shard's mutex.
 func (s *Store) eachSection(sp *space, visit func(*section)) {
+	if !sp.used.Load() {
+		return
+	}
 	for i := range s.shards {
 		s.shards[i].mu.Lock()
 		if sec := sp.sections[i]; sec != nil {

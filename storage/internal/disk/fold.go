@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -87,36 +86,43 @@ func (f *folding) merge(b block) {
 	for len(f.changes) > 0 && entry(f.changes).hash() <= b.high {
 		var change entry
 		change, f.changes = firstEntry(f.changes)
-		after := change.record()
-		var before Record
-		kept := old
-		for len(old) > 0 {
-			e, rest := firstEntry(old)
-			if e.hash() >= after.Hash && compareEntries(e, change) >= 0 {
-				break
-			}
-			old = rest
-		}
-		f.merged = append(f.merged, kept[:len(kept)-len(old)]...)
-		if len(old) > 0 && entry(old).hash() == after.Hash {
-			e, rest := firstEntry(old)
-			if r := e.record(); bytes.Equal(r.Key, after.Key) {
-				before, old = r, rest
-			}
-		}
-		if after.Type != 0 {
+		var kept []byte
+		var replaced entry
+		kept, replaced, old = cutEntries(old, change)
+		f.merged = append(f.merged, kept...)
+		if change.tag() != 0 {
 			f.merged = append(f.merged, change...)
 		}
-		f.account(&before, &after)
+		f.account(replaced, change)
 	}
 	f.merged = append(f.merged, old...)
 }
 
-func (f *folding) account(before, after *Record) {
-	f.added.Keys += one(after.Type != 0) - one(before.Type != 0)
-	f.added.Expiring += one(after.Deadline != 0) - one(before.Deadline != 0)
-	if !bytes.Equal(before.Pieces, after.Pieces) {
-		f.gained, f.lost = appendDifference(f.gained, f.lost, before.Pieces.IDs(), after.Pieces.IDs())
+// cutEntries splits sorted entries around the one with at's key, which may be missing.
+func cutEntries(entries []byte, at entry) (before []byte, same entry, after []byte) {
+	hash := at.hash()
+	for after = entries; len(after) > 0; {
+		e, rest := firstEntry(after)
+		if e.hash() >= hash {
+			order := compareEntries(e, at)
+			if order == 0 {
+				return entries[:len(entries)-len(after)], e, rest
+			}
+			if order > 0 {
+				break
+			}
+		}
+		after = rest
+	}
+	return entries[:len(entries)-len(after)], nil, after
+}
+
+func (f *folding) account(before, after entry) {
+	was, is := before.tag(), after.tag()
+	f.added.Keys += one(is != 0) - one(was != 0)
+	f.added.Expiring += one(is&hasDeadline != 0) - one(was&hasDeadline != 0)
+	if (was|is)&hasPieces != 0 {
+		f.gained, f.lost = appendDifference(f.gained, f.lost, before.pieces().IDs(), after.pieces().IDs())
 	}
 }
 

@@ -65,16 +65,41 @@ func firstEntry(entries []byte) (e entry, rest []byte) {
 
 func (e entry) hash() uint64 { return binary.LittleEndian.Uint64(e) }
 
-func (e entry) record() Record {
+// split returns the key, and the rest from the type and flags on.
+func (e entry) split() (key, rest []byte) {
+	if e[8] < 0x80 { // The usual short record: both lengths take one byte.
+		end := 10 + int(e[9])
+		return e[10:end], e[end:]
+	}
 	fields := wire.NewReader(e[8:])
 	fields.Uvarint()
-	r := Record{Hash: e.hash(), Key: fields.Bytes()}
-	flags := fields.Byte()
-	r.Type = flags & typeMask
-	if flags&hasDeadline != 0 {
+	return fields.Bytes(), fields.Rest()
+}
+
+// tag returns the type and flags.
+func (e entry) tag() byte {
+	if e == nil {
+		return 0
+	}
+	_, rest := e.split()
+	return rest[0]
+}
+
+func (e entry) pieces() PieceList {
+	if e.tag()&hasPieces == 0 {
+		return nil
+	}
+	return e.record().Pieces
+}
+
+func (e entry) record() Record {
+	key, rest := e.split()
+	r := Record{Hash: e.hash(), Key: key, Type: rest[0] & typeMask}
+	fields := wire.NewReader(rest[1:])
+	if rest[0]&hasDeadline != 0 {
 		r.Deadline = fields.Varint()
 	}
-	if flags&hasPieces != 0 {
+	if rest[0]&hasPieces != 0 {
 		r.Pieces = fields.Bytes()
 	}
 	r.Value = fields.Rest()
@@ -85,7 +110,9 @@ func compareEntries(a, b entry) int {
 	if order := cmp.Compare(a.hash(), b.hash()); order != 0 {
 		return order
 	}
-	return bytes.Compare(a.record().Key, b.record().Key)
+	keyA, _ := a.split()
+	keyB, _ := b.split()
+	return bytes.Compare(keyA, keyB)
 }
 
 // PieceList is a series of piece IDs, each stored as its distance from the last.

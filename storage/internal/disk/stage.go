@@ -1,9 +1,7 @@
 package disk
 
 import (
-	"cmp"
 	"encoding/binary"
-	"slices"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -12,28 +10,6 @@ import (
 
 // runSize bounds a staged value, which is folded in a single transaction.
 const runSize = 32 << 10
-
-// Batch collects changed records, at most one for a key.
-type Batch struct {
-	entries []byte
-	index   []batchItem
-}
-
-type batchItem struct {
-	hash  uint64
-	start int
-}
-
-// Add copies a record into the batch.
-func (b *Batch) Add(r *Record) {
-	b.index = append(b.index, batchItem{r.Hash, len(b.entries)})
-	b.entries = r.appendEntry(b.entries)
-}
-
-func (b *Batch) entry(item batchItem) entry {
-	e, _ := firstEntry(b.entries[item.start:])
-	return e
-}
 
 // Stage is a checkpoint that does not count yet.
 type Stage struct {
@@ -68,13 +44,7 @@ func (s *Stage) AddPiece(p piece.Piece) (piece.ID, error) {
 
 // AddBatch stores changed records. A space's batches must come in hash order.
 func (s *Stage) AddBatch(space SpaceID, b *Batch) error {
-	slices.SortFunc(b.index, func(x, y batchItem) int {
-		if x.hash != y.hash {
-			return cmp.Compare(x.hash, y.hash)
-		}
-		return compareEntries(b.entry(x), b.entry(y))
-	})
-	for _, item := range b.index {
+	for _, item := range b.sorted() {
 		if space != s.space || len(s.run) >= runSize {
 			if err := s.endRun(); err != nil {
 				return err

@@ -85,7 +85,7 @@ func (w *writer) sweepBlock(space SpaceID) (gone bool, err error) {
 	for rest := b.entries; len(rest) > 0; {
 		var e entry
 		e, rest = firstEntry(rest)
-		lost = append(lost, distinct(e.record().Pieces.IDs())...)
+		lost = append(lost, distinct(e.pieces().IDs())...)
 	}
 	if err := w.release(lost); err != nil {
 		return false, err

@@ -69,6 +69,16 @@ func (r Record) setKey(key []byte) {
 	copy(r[2+binary.PutUvarint(r[2:], uint64(len(key))):], key)
 }
 
+// Update replaces the record's deadline and value, if they take the same room.
+func (r Record) Update(deadline int64, value []byte) bool {
+	start, end := r.keyBounds()
+	fits := recordSize(end-start, len(value), deadline != 0) == recordSize(end-start, int(r[1]), r[0]&hasDeadline != 0)
+	if fits {
+		r.set(deadline, value)
+	}
+	return fits
+}
+
 func (r Record) set(deadline int64, value []byte) {
 	_, at := r.keyBounds()
 	r[0] &^= hasDeadline
