@@ -5,6 +5,7 @@ import (
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/bitmap/piece"
 	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/storage/set"
 )
 
 // Kind is the type of a key's value. The numbers are part of the file format.
@@ -25,6 +26,8 @@ func kindOf(value piece.Value) Kind {
 	switch value.(type) {
 	case *bitmap.Bitmap:
 		return KindString
+	case *set.Set:
+		return KindSet
 	default:
 		return KindBoard
 	}
@@ -34,6 +37,8 @@ func clone(value piece.Value) piece.Value {
 	switch v := value.(type) {
 	case *bitmap.Bitmap:
 		return new(v.Clone())
+	case *set.Set:
+		return v.Clone()
 	default:
 		return v.(*checkin.Board).Clone()
 	}
@@ -47,6 +52,8 @@ func thaw(kind Kind, head []byte, refs []piece.Ref) (piece.Value, error) {
 	case KindString:
 		b, err := bitmap.Thaw(head, refs)
 		return &b, err
+	case KindSet:
+		return set.Thaw(head, refs)
 	case KindBoard:
 		return checkin.Thaw(head, refs)
 	default:

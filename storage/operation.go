@@ -6,6 +6,7 @@ import (
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/storage/set"
 )
 
 // A journal record is one transaction: the low byte of its epoch, then its
@@ -14,19 +15,22 @@ import (
 type opcode byte
 
 const (
-	opDelete      opcode = iota + 1 // nothing more
-	opDeadline                      // deadline
-	opPut                           // deadline, value
-	opClearBit                      // offset
-	opSetBit                        // offset
-	opSetField                      // offset, width, value
-	opGrow                          // length
-	opSetRange                      // start, bytes
-	opCombine                       // operator, sources
-	opChangeBoard                   // a checkin.Change
-	opFlush                         // (the key is empty)
-	opRename                        // database, key
-	opCopy                          // database, key
+	opDelete        opcode = iota + 1 // nothing more
+	opDeadline                        // deadline
+	opPut                             // deadline, value
+	opClearBit                        // offset
+	opSetBit                          // offset
+	opSetField                        // offset, width, value
+	opGrow                            // length
+	opSetRange                        // start, bytes
+	opCombine                         // operator, sources
+	opChangeBoard                     // a checkin.Change
+	opFlush                           // (the key is empty)
+	opRename                          // database, key
+	opCopy                            // database, key
+	opAddMembers                      // members
+	opRemoveMembers                   // members
+	opCombineSets                     // operator, sources
 )
 
 // log starts an operation, and adds its leading numbers.
@@ -137,6 +141,12 @@ func (tx *Tx) parseOperation(op opcode, db int, key []byte, r *wire.Reader) (app
 			return func() error { tx.Copy(key, toDB, toKey); return nil }
 		}
 		return func() error { tx.Rename(key, toDB, toKey); return nil }
+	case opAddMembers, opRemoveMembers:
+		members := readMembers(r)
+		return func() error { return ignore(tx.changeSet(op, key, members)) }
+	case opCombineSets:
+		operator, sources := set.Op(r.Uvarint()), tx.declareSources(db, r)
+		return func() error { return ignore(tx.combineSets(operator, tx.handle(key), sources.handles(tx))) }
 	case opFlush:
 		tx.DeclareAll(Write)
 		return func() error { tx.Flush(db); return nil }

@@ -1,0 +1,145 @@
+package set
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/bitroll/bitroll/storage/internal/wire"
+)
+
+const (
+	// maxSize bounds a block's size, unless all its members have the same hash.
+	maxSize  = 8 << 10
+	slotSize = int(unsafe.Sizeof(slot{}))
+)
+
+// An item is a member with its hash.
+type item struct {
+	hash   uint32
+	member []byte
+}
+
+func (a item) compare(b item) int {
+	if a.hash != b.hash {
+		return cmp.Compare(a.hash, b.hash)
+	}
+	return bytes.Compare(a.member, b.member)
+}
+
+// A block is the content of a piece.
+type block struct {
+	slots []slot // in the order of their items
+	// data holds each member after its length. It is only ever appended to, so
+	// a removed member stays until the next repack, and copies can share it.
+	data []byte
+	size int // the sum of sizeOf over the members
+}
+
+type slot struct{ hash, offset uint32 }
+
+// sizeOf returns the bytes that a member takes in a block.
+func sizeOf(member []byte) int {
+	return slotSize + (bits.Len(uint(len(member))|1)+6)/7 + len(member)
+}
+
+// pack returns a block of items that are in order.
+func pack(items []item) *block {
+	b := &block{slots: make([]slot, len(items))}
+	for _, it := range items {
+		b.size += sizeOf(it.member)
+	}
+	b.data = slices.Grow(b.data, b.dataInUse())
+	for i, it := range items {
+		b.slots[i] = b.store(it)
+	}
+	return b
+}
+
+func (b *block) store(it item) slot {
+	offset := len(b.data)
+	b.data = wire.AppendBytes(b.data, it.member)
+	return slot{it.hash, uint32(offset)}
+}
+
+func (b *block) dataInUse() int { return b.size - slotSize*len(b.slots) }
+
+func (b *block) hash(at int) uint32 { return b.slots[at].hash }
+
+func (b *block) member(at int) []byte {
+	data := b.data[b.slots[at].offset:]
+	length, n := binary.Uvarint(data)
+	return data[n:][:length:length]
+}
+
+func (b *block) item(at int) item { return item{b.hash(at), b.member(at)} }
+
+func (b *block) appendItems(items []item) []item {
+	items = slices.Grow(items, len(b.slots))
+	for at := range b.slots {
+		items = append(items, b.item(at))
+	}
+	return items
+}
+
+// seek returns the first slot with this hash or a higher one.
+func (b *block) seek(hash uint32, guess int) int {
+	return searchNear(guess, len(b.slots), func(at int) bool { return b.slots[at].hash >= hash })
+}
+
+// find returns the slot where an item is or belongs.
+func (b *block) find(it item, guess int) (at int, found bool) {
+	for at = b.seek(it.hash, guess); at < len(b.slots) && b.hash(at) == it.hash; at++ {
+		if order := bytes.Compare(b.member(at), it.member); order >= 0 {
+			return at, order == 0
+		}
+	}
+	return at, false
+}
+
+func (b *block) insert(at int, it item) {
+	size := sizeOf(it.member)
+	if need := size - slotSize; need > cap(b.data)-len(b.data) {
+		b.repack(need)
+	}
+	if len(b.slots) == cap(b.slots) { // Doubling would waste a third of a large set.
+		b.slots = append(slices.Grow([]slot(nil), len(b.slots)*5/4+4), b.slots...)
+	}
+	b.slots = slices.Insert(b.slots, at, b.store(it))
+	b.size += size
+}
+
+func (b *block) remove(at int) {
+	const tolerated = 128
+	b.size -= sizeOf(b.member(at))
+	b.slots = slices.Delete(b.slots, at, at+1)
+	if cap(b.data) > 2*b.dataInUse()+tolerated {
+		b.slots = slices.Clone(b.slots)
+		b.repack(0)
+	}
+}
+
+// repack moves the members to new data, with room for need more bytes and some to spare.
+func (b *block) repack(need int) {
+	const leastSpare = 32
+	old := *b
+	b.data = slices.Grow([]byte(nil), b.dataInUse()+need+min(b.dataInUse(), maxSize)/4+leastSpare)
+	if len(old.data) == b.dataInUse() {
+		b.data = append(b.data, old.data...)
+		return
+	}
+	for at := range b.slots {
+		b.slots[at] = b.store(old.item(at))
+	}
+}
+
+// Size implements [piece.Content].
+func (b *block) Size() int { return int(unsafe.Sizeof(*b)) + slotSize*cap(b.slots) + cap(b.data) }
+
+// Clone implements [piece.Content].
+func (b *block) Clone() *block {
+	return &block{slots: slices.Clone(b.slots), data: slices.Clip(b.data), size: b.size}
+}
