@@ -10,7 +10,7 @@ import (
 const (
 	// zeroAhead is how far a file is zeroed beyond a small frame that reaches
 	// its end, so that the following syncs change no metadata.
-	zeroAhead  = 256 << 10
+	zeroAhead  = 1 << 20
 	smallFrame = zeroAhead / 8
 )
 
