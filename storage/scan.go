@@ -43,3 +43,6 @@ func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
 	}
 	return key, met > 0, err
 }
+
+// CursorAt returns the cursor from which [Tx.Scan] meets key, if it exists, in its first step.
+func (tx *Tx) CursorAt(key []byte) uint64 { return tx.store.hash(key) }

@@ -5,7 +5,7 @@ func databaseCommands() []command {
 		name:    "DBSIZE",
 		summary: "Returns the number of keys.",
 		arity:   1,
-		flags:   readOnly | fast,
+		flags:   readOnly | fast | surveys,
 		run:     dbSize,
 		example: `
 			> SETBIT online 7 1
@@ -26,6 +26,20 @@ func databaseCommands() []command {
 			OK
 			> DBSIZE
 			(integer) 0`,
+	}, {
+		name:    "FLUSHDB",
+		syntax:  "[ASYNC|SYNC]",
+		summary: "Deletes every key of the selected database, like FLUSHALL.",
+		arity:   -1,
+		flags:   write | wholeStore,
+		run:     flushDB,
+		example: `
+			> SET state idle
+			OK
+			> FLUSHDB
+			OK
+			> DBSIZE
+			(integer) 0`,
 	}}
 }
 
@@ -35,7 +49,7 @@ func dbSize(c *call, _ [][]byte) error {
 }
 
 func flushAll(c *call, args [][]byte) error {
-	if len(args) > 1 || (len(args) == 1 && !is(args[0], "ASYNC") && !is(args[0], "SYNC")) {
+	if !isFlushMode(args) {
 		return errSyntax
 	}
 	for db := range c.databases {
@@ -43,4 +57,17 @@ func flushAll(c *call, args [][]byte) error {
 	}
 	c.reply.OK()
 	return nil
+}
+
+func flushDB(c *call, args [][]byte) error {
+	if !isFlushMode(args) {
+		return errSyntax
+	}
+	c.tx.Flush(c.tx.DB())
+	c.reply.OK()
+	return nil
+}
+
+func isFlushMode(args [][]byte) bool {
+	return len(args) == 0 || (len(args) == 1 && (is(args[0], "ASYNC") || is(args[0], "SYNC")))
 }

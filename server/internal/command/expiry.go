@@ -1,17 +1,6 @@
 package command
 
-import (
-	"fmt"
-	"math"
-	"strings"
-
-	"github.com/bitroll/bitroll/storage"
-)
-
-const (
-	errExpireNX   replyError = "ERR NX and XX, GT or LT options at the same time are not compatible"
-	errExpireGTLT replyError = "ERR GT and LT options at the same time are not compatible"
-)
+import "github.com/bitroll/bitroll/storage"
 
 func expiryCommands() []command {
 	return []command{{
@@ -21,7 +10,7 @@ func expiryCommands() []command {
 		arity:   -3,
 		keys:    writesKey(1),
 		flags:   write | fast,
-		run:     expire,
+		run:     expireAfter("expire", second),
 		example: `
 			> SETBIT online 7 1
 			(integer) 0
@@ -36,7 +25,7 @@ func expiryCommands() []command {
 		arity:   -3,
 		keys:    writesKey(1),
 		flags:   write | fast,
-		run:     expireAt,
+		run:     expireOn("expireat", second),
 		example: `
 			> SETBIT online 7 1
 			(integer) 0
@@ -51,7 +40,7 @@ func expiryCommands() []command {
 		arity:   2,
 		keys:    readsKey(1),
 		flags:   readOnly | fast,
-		run:     ttl,
+		run:     timeLeft(second),
 		example: `
 			> SET state idle EX 60
 			OK
@@ -59,15 +48,99 @@ func expiryCommands() []command {
 			(integer) 60
 			> TTL missing
 			(integer) -2`,
+	}, {
+		name:    "PEXPIRE",
+		syntax:  "key milliseconds [NX|XX|GT|LT]",
+		summary: "Is EXPIRE in milliseconds.",
+		arity:   -3,
+		keys:    writesKey(1),
+		flags:   write | fast,
+		run:     expireAfter("pexpire", millisecond),
+		example: `
+			> SET state idle
+			OK
+			> PEXPIRE state 60000
+			(integer) 1
+			> TTL state
+			(integer) 60`,
+	}, {
+		name:    "PEXPIREAT",
+		syntax:  "key unix-milliseconds [NX|XX|GT|LT]",
+		summary: "Is EXPIREAT in milliseconds.",
+		arity:   -3,
+		keys:    writesKey(1),
+		flags:   write | fast,
+		run:     expireOn("pexpireat", millisecond),
+		example: `
+			> SET state idle
+			OK
+			> PEXPIREAT state 4102444800000
+			(integer) 1`,
+	}, {
+		name:    "PTTL",
+		syntax:  "key",
+		summary: "Is TTL in milliseconds.",
+		arity:   2,
+		keys:    readsKey(1),
+		flags:   readOnly | fast,
+		run:     timeLeft(millisecond),
+		example: `
+			> SET state idle
+			OK
+			> PTTL state
+			(integer) -1`,
+	}, {
+		name:    "EXPIRETIME",
+		syntax:  "key",
+		summary: "Returns when a key expires, in Unix seconds: -1 if it never does, -2 if it is missing.",
+		arity:   2,
+		keys:    readsKey(1),
+		flags:   readOnly | fast,
+		run:     expiryTime(second),
+		example: `
+			> SET state idle EXAT 4102444800
+			OK
+			> EXPIRETIME state
+			(integer) 4102444800`,
+	}, {
+		name:    "PEXPIRETIME",
+		syntax:  "key",
+		summary: "Is EXPIRETIME in milliseconds.",
+		arity:   2,
+		keys:    readsKey(1),
+		flags:   readOnly | fast,
+		run:     expiryTime(millisecond),
+		example: `
+			> SET state idle EXAT 4102444800
+			OK
+			> PEXPIRETIME state
+			(integer) 4102444800000`,
+	}, {
+		name:    "PERSIST",
+		syntax:  "key",
+		summary: "Stops a key from expiring, and returns whether it would have.",
+		arity:   2,
+		keys:    writesKey(1),
+		flags:   write | fast,
+		run:     persist,
+		example: `
+			> SET state idle EX 60
+			OK
+			> PERSIST state
+			(integer) 1
+			> TTL state
+			(integer) -1`,
 	}}
 }
 
-func expire(c *call, args [][]byte) error {
-	return c.setExpiry("expire", timeScale{unit: second, origin: c.tx.Now().UnixMilli()}, args)
+func expireAfter(name string, unit int64) handler {
+	return func(c *call, args [][]byte) error {
+		return c.setExpiry(name, timeScale{unit: unit, origin: c.tx.Now().UnixMilli()}, args)
+	}
 }
 
-func expireAt(c *call, args [][]byte) error {
-	return c.setExpiry("expireat", timeScale{unit: second}, args)
+func expireOn(name string, unit int64) handler {
+	return func(c *call, args [][]byte) error { return c.setExpiry(name, timeScale{unit: unit}, args) }
 }
 
 func (c *call) setExpiry(name string, scale timeScale, args [][]byte) error {
@@ -85,84 +158,49 @@ func (c *call) setExpiry(name string, scale timeScale, args [][]byte) error {
 		return invalidExpireTime(name)
 	}
 	allowed := c.tx.Kind(key) != storage.KindNone && condition.allows(c.tx.Deadline(key), deadline)
-	switch {
-	case !allowed:
-	case deadline <= c.tx.Now().UnixMilli():
-		c.tx.Delete(key)
-	default:
-		c.tx.SetDeadline(key, deadline)
+	if allowed {
+		c.expireAt(key, deadline)
 	}
 	c.reply.Bit(allowed)
 	return nil
 }
 
-func ttl(c *call, args [][]byte) error {
-	switch deadline := c.tx.Deadline(args[0]); {
-	case c.tx.Kind(args[0]) == storage.KindNone:
+// expireAt sets a key's deadline, or deletes the key if that has come.
+func (c *call) expireAt(key []byte, deadline int64) {
+	if deadline <= c.tx.Now().UnixMilli() {
+		c.tx.Delete(key)
+	} else {
+		c.tx.SetDeadline(key, deadline)
+	}
+}
+
+func timeLeft(unit int64) handler {
+	return func(c *call, args [][]byte) error {
+		c.replyDeadline(args[0], timeScale{unit: unit, origin: c.tx.Now().UnixMilli()})
+		return nil
+	}
+}
+
+func expiryTime(unit int64) handler {
+	return func(c *call, args [][]byte) error {
+		c.replyDeadline(args[0], timeScale{unit: unit})
+		return nil
+	}
+}
+
+func (c *call) replyDeadline(key []byte, scale timeScale) {
+	switch deadline := c.tx.Deadline(key); {
+	case c.tx.Kind(key) == storage.KindNone:
 		c.reply.Int(-2)
 	case deadline == 0:
 		c.reply.Int(-1)
 	default:
-		c.reply.Int((deadline - c.tx.Now().UnixMilli() + second/2) / second)
+		c.reply.Int(scale.amount(deadline))
 	}
+}
+
+func persist(c *call, args [][]byte) error {
+	c.reply.Bit(c.tx.Deadline(args[0]) != 0)
+	c.tx.SetDeadline(args[0], 0)
 	return nil
-}
-
-// Units of time, in the milliseconds that deadlines count.
-const (
-	millisecond = 1
-	second      = 1000
-)
-
-// A timeScale says how to read a client's number as a deadline.
-type timeScale struct {
-	unit   int64
-	origin int64 // in Unix milliseconds: now for a time to live, 0 for a timestamp
-}
-
-// unixMilli converts amount, unless the result overflows.
-func (s timeScale) unixMilli(amount int64) (deadline int64, ok bool) {
-	if amount > (math.MaxInt64-s.origin)/s.unit || amount < math.MinInt64/s.unit {
-		return 0, false
-	}
-	return s.origin + amount*s.unit, true
-}
-
-func invalidExpireTime(name string) error {
-	return fmt.Errorf("invalid expire time in '%s' command", name)
-}
-
-// An expiryCondition holds the options of the EXPIRE family.
-type expiryCondition struct{ nx, xx, gt, lt bool }
-
-func parseExpiryCondition(args [][]byte) (when expiryCondition, err error) {
-	for _, arg := range args {
-		switch {
-		case is(arg, "NX"):
-			when.nx = true
-		case is(arg, "XX"):
-			when.xx = true
-		case is(arg, "GT"):
-			when.gt = true
-		case is(arg, "LT"):
-			when.lt = true
-		default:
-			return when, replyError(strings.TrimRight("ERR Unsupported option "+string(excerpt(arg, len(arg))), "\r\n"))
-		}
-	}
-	switch {
-	case when.nx && (when.xx || when.gt || when.lt):
-		return when, errExpireNX
-	case when.gt && when.lt:
-		return when, errExpireGTLT
-	}
-	return when, nil
-}
-
-// allows reports whether the deadline may change. No deadline, 0, is later than any other.
-func (when expiryCondition) allows(current, proposed int64) bool {
-	if current == 0 {
-		return !when.xx && !when.gt
-	}
-	return !when.nx && (!when.gt || proposed > current) && (!when.lt || proposed < current)
 }

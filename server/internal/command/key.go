@@ -44,6 +44,32 @@ func keyCommands() []command {
 			string
 			> TYPE missing
 			none`,
+	}, {
+		name:    "UNLINK",
+		syntax:  "key [key ...]",
+		summary: "Is DEL, which never waits for space to be freed either.",
+		arity:   -2,
+		keys:    writesKeysFrom(1),
+		flags:   write | fast,
+		run:     del,
+		example: `
+			> SET state idle
+			OK
+			> UNLINK state missing
+			(integer) 1`,
+	}, {
+		name:    "TOUCH",
+		syntax:  "key [key ...]",
+		summary: "Counts the keys that exist, like EXISTS.",
+		arity:   -2,
+		keys:    readsKeysFrom(1),
+		flags:   readOnly | fast,
+		run:     exists,
+		example: `
+			> SET state idle
+			OK
+			> TOUCH state missing
+			(integer) 1`,
 	}}
 }
 

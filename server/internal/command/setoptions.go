@@ -2,7 +2,7 @@ package command
 
 import "github.com/bitroll/bitroll/storage"
 
-// setOptions is what follows SET's value.
+// setOptions is what follows SET's value or GETEX's key.
 type setOptions struct {
 	given     setOption
 	comparand []byte // of IFEQ or IFNE
@@ -18,6 +18,7 @@ const (
 	setIfNe
 	setGet
 	setKeepTTL
+	setPersist
 	setEX
 	setPX
 	setEXAT
@@ -25,7 +26,10 @@ const (
 
 	setConditions = setNX | setXX | setIfEq | setIfNe
 	setExpiring   = setEX | setPX | setEXAT | setPXAT
-	setLifetimes  = setExpiring | setKeepTTL
+	setLifetimes  = setExpiring | setKeepTTL | setPersist
+
+	setOptionsOfSet   = setConditions | setGet | setExpiring | setKeepTTL
+	setOptionsOfGetEx = setExpiring | setPersist
 )
 
 // setOptionNamed returns an option, or 0, and its group: the options that it
@@ -45,6 +49,8 @@ func setOptionNamed(name []byte) (option, group setOption) {
 		return setGet, setGet
 	case is(name, "KEEPTTL"):
 		return setKeepTTL, setLifetimes
+	case is(name, "PERSIST"):
+		return setPersist, setLifetimes
 	case is(name, "EX"):
 		return setEX, setLifetimes
 	case is(name, "PX"):
@@ -57,10 +63,10 @@ func setOptionNamed(name []byte) (option, group setOption) {
 	return 0, 0
 }
 
-func parseSetOptions(args [][]byte) (opts setOptions, err error) {
+func parseSetOptions(args [][]byte, known setOption) (opts setOptions, err error) {
 	for len(args) > 0 {
 		option, group := setOptionNamed(args[0])
-		if option == 0 || opts.given&group&^option != 0 {
+		if option&known == 0 || opts.given&group&^option != 0 {
 			return opts, errSyntax
 		}
 		opts.given |= option
@@ -79,7 +85,7 @@ func parseSetOptions(args [][]byte) (opts setOptions, err error) {
 }
 
 // deadline returns when the new value expires, in Unix milliseconds, or 0 for never.
-func (opts setOptions) deadline(tx *storage.Tx, key []byte) (int64, error) {
+func (opts setOptions) deadline(tx *storage.Tx, name string, key []byte) (int64, error) {
 	if opts.given&setKeepTTL != 0 {
 		return tx.Deadline(key), nil
 	}
@@ -99,7 +105,7 @@ func (opts setOptions) deadline(tx *storage.Tx, key []byte) (int64, error) {
 	}
 	deadline, ok := scale.unixMilli(amount)
 	if !ok || amount <= 0 {
-		return 0, invalidExpireTime("set")
+		return 0, invalidExpireTime(name)
 	}
 	return deadline, nil
 }

@@ -1,19 +1,6 @@
 package command
 
-import (
-	"bytes"
-	"slices"
-
-	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/storage"
-)
-
-const (
-	maxReplyBytes = 512 << 20 // Redis's longest string, and so the most that clients expect
-	maxCopyBytes  = 16 << 10  // the most of a value that is expanded at once
-
-	errValueTooLong replyError = "ERR the value is longer than 512 MB; read it with BITCOUNT, BITPOS, GETBIT or BITFIELD_RO"
-)
+import "github.com/bitroll/bitroll/storage"
 
 func stringCommands() []command {
 	return []command{{
@@ -72,24 +59,18 @@ func get(c *call, args [][]byte) error {
 		return err
 	case !exists:
 		c.reply.Null()
-	case value.Len() <= maxCopyBytes:
-		c.reply.Bulk(c.expand(value, 0, value.Len()))
-	case value.Len() <= maxReplyBytes:
-		snapshot := value.Detach(0, value.Len())
-		c.reply.BulkFrom(&snapshot, 0, value.Len())
-	default:
-		return errValueTooLong
+		return nil
 	}
-	return nil
+	return c.replyRange(value, 0, value.Len())
 }
 
 func set(c *call, args [][]byte) error {
 	key, value := args[0], args[1]
-	opts, err := parseSetOptions(args[2:])
+	opts, err := parseSetOptions(args[2:], setOptionsOfSet)
 	if err != nil {
 		return err
 	}
-	deadline, err := opts.deadline(c.tx, key)
+	deadline, err := opts.deadline(c.tx, "set", key)
 	if err != nil {
 		return err
 	}
@@ -145,24 +126,4 @@ func (c *call) conditionHolds(key []byte, opts setOptions) (bool, error) {
 		return false, err
 	}
 	return c.equal(old, opts.comparand) == (opts.given&setIfEq != 0), nil
-}
-
-func (c *call) equal(value *bitmap.Bitmap, p []byte) bool {
-	if value.Len() != uint64(len(p)) {
-		return false
-	}
-	var start uint64
-	for chunk := range slices.Chunk(p, maxCopyBytes) {
-		if !bytes.Equal(chunk, c.expand(value, start, uint64(len(chunk)))) {
-			return false
-		}
-		start += maxCopyBytes
-	}
-	return true
-}
-
-// expand returns n of a value's bytes, valid until the next call.
-func (c *call) expand(value *bitmap.Bitmap, start, n uint64) []byte {
-	c.buffer = value.AppendRange(c.buffer[:0], start, n)
-	return c.buffer
 }

@@ -1,0 +1,54 @@
+package command
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/bitroll/bitroll/bitmap"
+)
+
+const (
+	maxStringBytes   = 512 << 20 // Redis's longest string, and so the most that clients expect
+	maxCopyBytes     = 16 << 10  // the most of a value that is expanded at once
+	maxCopiedReplies = 1 << 20   // pending bytes from which even values of middling length stream
+
+	errValueTooLong replyError = "ERR the value is longer than 512 MB; read it with GETRANGE, BITCOUNT, BITPOS, GETBIT or BITFIELD_RO"
+)
+
+// replyRange sends n of a value's bytes as they are now, even if it changes before they go out.
+func (c *call) replyRange(value *bitmap.Bitmap, start, n uint64) error {
+	switch {
+	case n > maxStringBytes:
+		return errValueTooLong
+	case c.streams(n):
+		c.reply.BulkFrom(new(value.Detach(start, n)), start, n)
+	default:
+		c.reply.Bulk(c.expand(value, start, n))
+	}
+	return nil
+}
+
+// streams reports whether n bytes are better produced while they are sent.
+func (c *call) streams(n uint64) bool {
+	return n > bitmap.MaxShort && (n > maxCopyBytes || c.reply.Len() > maxCopiedReplies)
+}
+
+func (c *call) equal(value *bitmap.Bitmap, p []byte) bool {
+	if value.Len() != uint64(len(p)) {
+		return false
+	}
+	var start uint64
+	for chunk := range slices.Chunk(p, maxCopyBytes) {
+		if !bytes.Equal(chunk, c.expand(value, start, uint64(len(chunk)))) {
+			return false
+		}
+		start += maxCopyBytes
+	}
+	return true
+}
+
+// expand returns n of a value's bytes, valid until the next call.
+func (c *call) expand(value *bitmap.Bitmap, start, n uint64) []byte {
+	c.buffer = value.AppendRange(c.buffer[:0], start, n)
+	return c.buffer
+}
