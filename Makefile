@@ -10,12 +10,16 @@ LINT_VERSION    := 2.12.2
 redis_package   := redis-server=8.8.0
 valkey_package  := valkey-server=9.1.0
 kvrocks_package := kvrocks=2.14.0
+python_package  := redis-py=7.4.0
+node_package    := nodejs=22
 
 # Set any of these to the path of a binary that you already have.
 GOLANGCI_LINT ?= .tools/lint/bin/golangci-lint
 REDIS         ?= .tools/redis/bin/redis-server
 VALKEY        ?= .tools/valkey/bin/valkey-server
 KVROCKS       ?= .tools/kvrocks/bin/kvrocks
+PYTHON        ?= .tools/python/bin/python
+NODE          ?= $(or $(shell command -v node),.tools/node/bin/node)
 
 PEERS ?= redis valkey
 redis_binary   = $(REDIS)
@@ -25,7 +29,7 @@ kvrocks_binary = $(KVROCKS)
 # $(call conda,prefix,package)
 conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
 
-.PHONY: help build run test race vet lint cross bench
+.PHONY: help docs build run test race vet lint cross compat record bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -42,15 +46,25 @@ test: ## Run the tests
 race: ## Run the tests under the race detector
 	go test -race ./...
 
+docs: ## Regenerate docs/commands.md from the command declarations
+	go test ./server/internal/command -run TestReferenceIsCurrent -count 1 -update-reference
+
 vet: ## Run go vet
-	go vet ./...
+	go vet -tags compat ./...
 
 lint: $(GOLANGCI_LINT) ## Run the linters, which also check the layering
-	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+	$(GOLANGCI_LINT) run --allow-parallel-runners --build-tags compat ./...
 
 cross: ## Check that everything compiles for macOS and Windows
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+
+compat: build $(REDIS) $(PYTHON) testdata/clients/node_modules ## Compare with Redis and run its clients; ARGS="-seeds 100" compares more
+	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
+		go test -tags compat -count 1 ./server/compat $(ARGS)
+
+record: $(REDIS) ## Record Redis's replies to the cases in testdata/
+	REDIS="$(abspath $(REDIS))" go test -tags compat -count 1 ./server/compat -run TestRecordingsAreFromRedis -record
 
 # The servers keep their files under bin/ because /tmp is often memory, where a sync costs nothing.
 bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey"; ARGS="-run SETBIT" picks rows
@@ -64,11 +78,16 @@ bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS=
 		GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
 	fi
 
+testdata/clients/node_modules: testdata/clients/package-lock.json | $(NODE)
+	cd $(@D) && PATH="$(abspath $(dir $(NODE))):$$PATH" npm ci --ignore-scripts --no-audit --no-fund
+
 # Each peer has its own prefix, since their packages install files of the same names.
-.tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks: peer = $(word 2,$(subst /, ,$@))
-.tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks:
+conda_tools := .tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks \
+	.tools/python/bin/python .tools/node/bin/node
+$(conda_tools): peer = $(word 2,$(subst /, ,$@))
+$(conda_tools):
 	@command -v micromamba >/dev/null || { \
 		echo "Installing $($(peer)_package) needs micromamba on PATH." >&2; \
-		echo "Install micromamba, or set REDIS, VALKEY or KVROCKS to the path of your own binary." >&2; \
+		echo "Install micromamba, or set REDIS, VALKEY, KVROCKS, PYTHON or NODE to the path of your own binary." >&2; \
 		exit 1; }
 	$(call conda,$(peer),$($(peer)_package))

@@ -25,6 +25,9 @@ type Options struct {
 
 	// Password is what clients must give to AUTH or HELLO. By default they need none.
 	Password string
+	// KeepPassword lets CONFIG SET change the password but not remove it. Set it
+	// if the server listens where strangers can reach it.
+	KeepPassword bool
 	// MaxClients is how many clients may be connected at once: 10,000 by default.
 	MaxClients int
 	// Timeout disconnects a client that has been idle this long. By default none is.

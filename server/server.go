@@ -60,19 +60,21 @@ func Open(opts Options) (*Server, error) {
 	s := &Server{store: store, log: log, stopped: make(chan struct{})}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.engine = command.NewEngine(store, command.Options{
-		Zone:       opts.Zone,
-		Now:        opts.Now,
-		Password:   opts.Password,
-		MaxClients: opts.MaxClients,
-		Timeout:    opts.Timeout,
-		Version:    opts.Version,
-		LogLevel:   opts.LogLevel,
-		Config:     config,
+		Zone:         opts.Zone,
+		Now:          opts.Now,
+		Password:     opts.Password,
+		KeepPassword: opts.KeepPassword,
+		MaxClients:   opts.MaxClients,
+		Timeout:      opts.Timeout,
+		Version:      opts.Version,
+		LogLevel:     opts.LogLevel,
+		Config:       config,
 		Shutdown: func() {
 			log.Info("stopping at a client's request")
 			s.stop()
 		},
 	})
+	s.users.Go(s.dropIdleClients)
 	go s.supervise()
 	return s, nil
 }

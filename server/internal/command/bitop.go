@@ -18,7 +18,7 @@ const (
 func bitopCommands() []command {
 	return []command{{
 		name:   "BITOP",
-		syntax: "AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE destkey key [key ...]",
+		syntax: "(AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE) destkey key [key ...]",
 		summary: "Combines bitmaps into destkey and returns its length, that of the longest source. " +
 			"DIFF keeps the bits in the first source alone, DIFF1 those in any other but not the first, " +
 			"ANDOR those in the first and any other, ONE those in exactly one.",

@@ -18,34 +18,64 @@ import (
 // allCommands lists the commands of every family.
 func allCommands() []command {
 	return slices.Concat(
-		bitCommands(),
-		bitRangeCommands(),
-		bitfieldCommands(),
-		bitopCommands(),
-		stringCommands(),
-		keyCommands(),
-		expiryCommands(),
-		databaseCommands(),
-		connectionCommands(),
-		checkinCommands(),
+		group{"Bitmaps", "bitmap", "@bitmap"}.of(
+			bitCommands(),
+			bitRangeCommands(),
+			bitfieldCommands(),
+			bitopCommands(),
+		),
+		group{"Check-ins", "checkin", ""}.of(
+			checkinCommands(),
+		),
+		group{"Strings", "string", "@string"}.of(
+			stringCommands(),
+			stringVariantCommands(),
+			manyStringCommands(),
+			stringRangeCommands(),
+			counterCommands(),
+		),
+		group{"Sets", "set", "@set"}.of(setCommands()),
+		group{"Keys", "generic", "@keyspace"}.of(
+			keyCommands(),
+			keyTransferCommands(),
+			keySearchCommands(),
+			keyInspectionCommands(),
+			expiryCommands(),
+			databaseCommands(),
+		),
+		group{"Transactions", "transactions", "@transaction"}.of(),
+		group{"Connections", "connection", "@connection"}.of(
+			connectionCommands(),
+		handshakeCommands(),
+		clientCommands(),
+		transactionCommands(),
+		),
+		group{"Server", "server", ""}.of(
+			infoCommands(),
+			configCommands(),
+			slowlogCommands(),
+			adminCommands(),
+			introspectionCommands(),
+		),
 	)
 }
 
 // A command is all that dispatch and the reference know about one command.
 type command struct {
 	name    string // in upper case; a subcommand's has both words, as in "CLIENT ID"
-	syntax  string // the arguments: words in upper case are literal, [optional], one|other, repeated ...
+	syntax  string // the arguments, as package syntax reads them: LITERAL value [optional] (one|other) [repeated ...]
 	summary string
 	arity   int // counts the name's words, as in Redis; -n means n or more
 	keys    []keyRange
 	flags   flags
-	example string // a redis-cli transcript that starts from an empty store
+	example string // a redis-cli transcript that starts from an empty store; <number> and <text> stand for what varies
 	run     handler
 
 	// A container runs the subcommand that its first argument names. The table
 	// adds HELP. Its own handler, if it has one, serves a call without arguments.
 	subcommands []command
 
+	group group  // set by allCommands
 	words int    // in the name; set by the table
 	label string // Redis's spelling of the name, as in "client|id"; set by the table
 }
@@ -80,6 +110,7 @@ const (
 	surveys                      // looks at keys that it does not name, so inside MULTI it claims them all
 	noMulti                      // is refused inside MULTI, whose claims it would wait for
 	immediate                    // runs at once inside MULTI
+	admin                        // concerns the whole server; COMMAND tells clients so
 	noAuth                       // runs before AUTH
 	secret                       // may carry a password, so it stays out of the slow log
 )

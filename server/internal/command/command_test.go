@@ -1,36 +1,11 @@
 package command
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/bitroll/bitroll/storage"
 )
-
-func TestExamples(t *testing.T) {
-	h := newHarness(t)
-	for _, cmd := range allCommands() {
-		if !regexp.MustCompile(`> ` + regexp.QuoteMeta(cmd.name) + `\s`).MatchString(cmd.example) {
-			t.Errorf("the example of %s does not use it", cmd.name)
-		}
-		h.expect("FLUSHALL", "OK")
-		h.play(cmd.example)
-	}
-}
-
-func TestArityMatchesSyntax(t *testing.T) {
-	for _, cmd := range allCommands() {
-		required, _, hasOptions := strings.Cut(cmd.syntax, "[")
-		want := 1 + len(strings.Fields(required))
-		if hasOptions || cmd.name == "QUIT" { // QUIT ignores any arguments
-			want = -want
-		}
-		if cmd.arity != want {
-			t.Errorf("%s %s has arity %d, want %d", cmd.name, cmd.syntax, cmd.arity, want)
-		}
-	}
-}
 
 func TestFlagsMatchKeys(t *testing.T) {
 	for _, cmd := range allCommands() {

@@ -13,7 +13,9 @@ type Engine struct {
 	commands *table
 	options  Options
 	settings *Settings
+	launch   launch
 	slowlog  *slowlog
+	clients  *registry
 }
 
 // NewEngine returns an engine that runs commands against store.
@@ -22,7 +24,7 @@ func NewEngine(store *storage.Store, opts Options) *Engine {
 	settings := newSettings(opts)
 	return &Engine{
 		store: store, zone: opts.Zone, commands: newTable(allCommands()),
-		options: opts, settings: settings, slowlog: &slowlog{settings: settings, now: opts.Now},
+		clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), settings: settings, slowlog: &slowlog{settings: settings, now: opts.Now},
 	}
 }
 

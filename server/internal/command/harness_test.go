@@ -42,7 +42,7 @@ func (h *harness) open(dir string) {
 	store, err := storage.Open(dir, storage.Options{Sync: storage.SyncEverySecond, Now: h.now})
 	h.must(err)
 	h.dir, h.store = dir, store
-	h.session = NewEngine(store, Options{Zone: time.UTC}).NewSession(&h.replies)
+	h.session = NewEngine(store, Options{Zone: time.UTC, Now: h.now, Shutdown: func() {}}).NewSession(&h.replies)
 }
 
 func (h *harness) close() {
@@ -109,13 +109,18 @@ func (h *harness) expect(line, want string) {
 // reply. Tabs that indent the transcript are ignored.
 func (h *harness) play(transcript string) {
 	h.t.Helper()
+	h.eachExchange(transcript, h.expect)
+}
+
+func (h *harness) eachExchange(transcript string, check func(line, want string)) {
+	h.t.Helper()
 	exchanges := strings.Split("\n"+strings.ReplaceAll(transcript, "\t", ""), "\n> ")[1:]
 	if len(exchanges) == 0 {
 		h.t.Fatalf("no command in transcript %q", transcript)
 	}
 	for _, exchange := range exchanges {
 		line, want, _ := strings.Cut(exchange, "\n")
-		h.expect(line, strings.TrimRight(want, "\n"))
+		check(line, strings.TrimRight(want, "\n"))
 	}
 }
 

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -17,6 +18,7 @@ const (
 // Settings is the configuration that CONFIG SET changes while the server runs.
 // It is safe for concurrent use.
 type Settings struct {
+	changing       sync.Mutex
 	password       atomic.Pointer[string]
 	maxClients     atomic.Int64
 	timeout        atomic.Int64 // a time.Duration
@@ -33,6 +35,15 @@ func newSettings(opts Options) *Settings {
 	s.slowlogMicros.Store(defaultSlowlogMicros)
 	s.slowlogEntries.Store(defaultSlowlogLength)
 	return s
+}
+
+// change applies one client's changes, so that another's come before or after them all.
+func (s *Settings) change(changes []func()) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	for _, apply := range changes {
+		apply()
+	}
 }
 
 // Password returns what clients must present, or "" if they need nothing.

@@ -36,6 +36,7 @@ func (cmd *command) complete() {
 		cmd.subcommands = append(slices.Clip(cmd.subcommands), helpCommand(cmd))
 	}
 	for i := range cmd.subcommands {
+		cmd.subcommands[i].group = cmd.group
 		cmd.subcommands[i].complete()
 	}
 }
@@ -57,7 +58,8 @@ func helpCommand(container *command) command {
 	}
 }
 
-// resolve returns the command or subcommand that a request calls, if its arity is right.
+// resolve returns the command or subcommand that a request calls, or nil.
+// The error says that there is none, or that the arity is wrong.
 func (t *table) resolve(request [][]byte) (*command, error) {
 	cmd := t.find(request[0])
 	if cmd == nil {
@@ -70,7 +72,7 @@ func (t *table) resolve(request [][]byte) (*command, error) {
 		}
 	}
 	if !cmd.accepts(len(request)) {
-		return nil, wrongArity(cmd.label)
+		return cmd, wrongArity(cmd.label)
 	}
 	return cmd, nil
 }

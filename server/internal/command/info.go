@@ -1,0 +1,78 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func infoCommands() []command {
+	return []command{{
+		name:    "INFO",
+		syntax:  "[section ...]",
+		summary: "Returns figures about the server, by default of all sections: server, clients, memory, persistence, stats, replication, cluster and keyspace.",
+		arity:   -1,
+		run:     info,
+		example: `
+			> SETBIT online 7 1
+			(integer) 0
+			> INFO keyspace
+			# Keyspace
+			db0:keys=1,expires=0`,
+	}}
+}
+
+func info(c *call, names [][]byte) error {
+	r := &report{Engine: c.engine, stats: c.engine.store.Stats()}
+	for _, section := range r.sections() {
+		wanted := func(name []byte) bool {
+			return is(name, strings.ToUpper(section.title)) || is(name, "ALL") || is(name, "DEFAULT") || is(name, "EVERYTHING")
+		}
+		if len(names) > 0 && !slices.ContainsFunc(names, wanted) {
+			continue
+		}
+		if r.text.Len() > 0 {
+			r.text.WriteString("\r\n")
+		}
+		r.text.WriteString("# " + section.title + "\r\n")
+		section.write()
+	}
+	c.reply.Verbatim(r.text.String())
+	return nil
+}
+
+// field adds a line, which no value can break in two.
+func (r *report) field(name string, value any) {
+	text := strings.Map(func(c rune) rune {
+		if c == '\r' || c == '\n' {
+			return ' '
+		}
+		return c
+	}, fmt.Sprint(value))
+	r.text.WriteString(name + ":" + text + "\r\n")
+}
+
+func (r *report) flag(name string, on bool) {
+	if on {
+		r.field(name, 1)
+	} else {
+		r.field(name, 0)
+	}
+}
+
+// size adds a number of bytes, and the same for people.
+func (r *report) size(name string, bytes int64) {
+	r.field(name, bytes)
+	r.field(name+"_human", humanSize(bytes))
+}
+
+func humanSize(bytes int64) string {
+	if bytes < 1024 {
+		return fmt.Sprintf("%dB", bytes)
+	}
+	size, units := float64(bytes)/1024, "KMGTP"
+	for size >= 1024 && len(units) > 1 {
+		size, units = size/1024, units[1:]
+	}
+	return fmt.Sprintf("%.2f%c", size, units[0])
+}
