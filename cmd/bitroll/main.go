@@ -10,26 +10,20 @@ import (
 	"os/signal"
 	"syscall"
 	_ "time/tzdata" // zone names work on a machine that has no zone files
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 )
 
 const usage = `Bitroll is a durable bitmap store that speaks the Redis protocol.
 
 Usage:
-  bitroll [options]   serve until SIGINT or SIGTERM
-  bitroll version     print the version
+  bitroll [redis.conf] [options]   serve until SHUTDOWN, SIGINT or SIGTERM
+  bitroll version                  print the version
 
-Options:
-  --port 6379              TCP port; 0 picks a free one
-  --bind 127.0.0.1         address to listen on
-  --dir bitroll-data       data folder, created if missing
-  --appendfsync always     always: sync each write before its reply
-                           everysec: a power cut can lose the last second
-  --checkpoint-size 64mb   journal size that starts a checkpoint
-
+Options, each with its default or an <example>. A file takes them without the dashes.
+%s
 Check-ins follow the machine's time zone, or TZ if set: TZ=Asia/Tokyo bitroll
 `
-
-var errHelp = errors.New("help requested")
 
 // usageError is a wrong call. Its text suggests the right one.
 type usageError string
@@ -45,8 +39,8 @@ func main() {
 // run returns the exit status: 1 for a failure and 2 for a wrong call.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	err := dispatch(ctx, args, stdout, stderr)
-	if errors.Is(err, errHelp) {
-		_, err = io.WriteString(stdout, usage)
+	if errors.Is(err, config.ErrHelp) {
+		_, err = fmt.Fprintf(stdout, usage, config.Help())
 	}
 	if err == nil {
 		return 0
@@ -62,10 +56,16 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 	if len(args) > 0 {
 		switch args[0] {
 		case "help":
-			return errHelp
+			return config.ErrHelp
 		case "version", "--version", "-v":
 			return printVersion(args[1:], stdout)
 		}
 	}
-	return serve(ctx, args, stderr)
+	cfg, err := config.Load(args, os.Getenv(config.PasswordVariable))
+	if errors.Is(err, config.ErrHelp) {
+		return err
+	} else if err != nil {
+		return usageError(err.Error())
+	}
+	return serve(ctx, cfg, stderr)
 }

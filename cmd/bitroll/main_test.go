@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/server"
-	"github.com/bitroll/bitroll/storage"
 )
 
 // expectFailure runs a call that must print one line and exit with status.
@@ -32,43 +31,24 @@ func expectFailure(t *testing.T, status int, want string, args ...string) {
 func TestWrongCallsSuggestTheRightOne(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for call, want := range map[string]string{
-		"--port 65536":                   "try: bitroll --port 6380",
-		"--port":                         "--port takes a number",
-		"--dir --port 0":                 "--dir takes a folder",
-		"--port 0 --bind=":               "--bind takes an address",
-		"-p 7000":                        "try: bitroll --port",
-		"7000":                           "try: bitroll --port 7000",
-		"--appendfsync sometimes":        "takes always or everysec",
-		"--checkpoint-size 0":            "try: bitroll --checkpoint-size 64mb",
-		"--checkpoint-size 1.5gb":        "takes a size",
-		"--checkpoint-size 9999999999gb": "takes a size",
-		"--frobnicate":                   `unknown option "--frobnicate"; try: bitroll --help`,
-		"start":                          `unknown command "start"; try: bitroll --help`,
-		"version 2":                      "try: bitroll version",
+		"--port 65536": "try: bitroll --port 6379",
+		"--port 0":     "try: bitroll --port auto",
+		"-p 7000":      "try: bitroll --port",
+		"7000":         "try: bitroll --port 7000",
+		"--frobnicate": `unknown option "--frobnicate"; try: bitroll --help`,
+		"start":        `unknown command or file "start"; try: bitroll --help`,
+		"missing.conf": "open missing.conf",
+		"version 2":    "try: bitroll version",
 	} {
 		expectFailure(t, 2, want, strings.Fields(call)...)
 	}
 }
 
-func TestFlags(t *testing.T) {
-	for call, want := range map[string]config{
-		"": {6379, "127.0.0.1", "bitroll-data", storage.SyncAlways, 64 << 20},
-		"--port=1 -bind [::1] --dir a=b --appendfsync EverySec --checkpoint-size 2KB": {1, "::1", "a=b", storage.SyncEverySecond, 2048},
-	} {
-		if got, err := parseFlags(strings.Fields(call)); err != nil || got != want {
-			t.Errorf("%q: got %+v, %v", call, got, err)
-		}
-	}
-}
-
-func TestHelpListsEveryOption(t *testing.T) {
-	for _, arg := range []string{"help", "--help", "-h"} {
+func TestHelp(t *testing.T) {
+	for _, call := range []string{"help", "--help", "-h", "--port 1 --help"} {
 		var out strings.Builder
-		status := run(t.Context(), []string{arg}, &out, t.Output())
-		for _, opt := range options() {
-			if status != 0 || !strings.Contains(out.String(), "--"+opt.name+" ") {
-				t.Errorf("%s: status %d, or no --%s", arg, status, opt.name)
-			}
+		if status := run(t.Context(), strings.Fields(call), &out, t.Output()); status != 0 || !strings.Contains(out.String(), "--port 6379 ") {
+			t.Errorf("%s: status %d and %s", call, status, &out)
 		}
 	}
 }
@@ -94,7 +74,7 @@ func TestFolderInUse(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer holder.Close()
-	expectFailure(t, 1, "choose another --dir", "--port", "0", "--dir", dir)
+	expectFailure(t, 1, "choose another --dir", "--port", "auto", "--dir", dir)
 }
 
 func TestBinary(t *testing.T) {
@@ -124,7 +104,7 @@ func TestBinary(t *testing.T) {
 	}
 
 	t.Setenv("TZ", "Asia/Tokio")
-	out, err := exec.Command(binary, "--port", "0", "--dir", dir).CombinedOutput()
+	out, err := exec.Command(binary, "--port", "auto", "--dir", dir).CombinedOutput()
 	if err == nil || !strings.Contains(string(out), "not a known time zone") {
 		t.Errorf("a misspelt zone: %v: %s", err, out)
 	}

@@ -24,16 +24,17 @@ func build(t *testing.T) string {
 
 // process is a running server.
 type process struct {
-	cmd    *exec.Cmd
-	log    *bufio.Reader
-	ready  string // the line that it logged when it began to serve
-	client *redis.Client
+	cmd     *exec.Cmd
+	log     *bufio.Reader
+	startup string // the log up to and including ready
+	ready   string // the line that it logged when it began to serve
+	client  *redis.Client
 }
 
 // launch starts a server on a free port and waits until it is ready.
 func launch(t *testing.T, binary string, args ...string) *process {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), binary, append(args, "--port", "0")...)
+	cmd := exec.CommandContext(t.Context(), binary, append(args, "--port", "auto", "--bind", "127.0.0.1")...)
 	stderr, err := cmd.StderrPipe()
 	if err != nil {
 		t.Fatal(err)
@@ -51,11 +52,16 @@ func launch(t *testing.T, binary string, args ...string) *process {
 			t.Fatalf("the server did not start:\n%s", &logged)
 		}
 	}
-	addr := regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(p.ready)[1]
+	p.startup = logged.String()
 	// A retry would send a write twice.
-	p.client = redis.NewClient(&redis.Options{Addr: addr, MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
+	p.client = redis.NewClient(&redis.Options{Addr: p.address("address"), MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
 	t.Cleanup(func() { p.client.Close() })
 	return p
+}
+
+// address returns where the server said that one kind of listener is.
+func (p *process) address(kind string) string {
+	return regexp.MustCompile(" " + kind + `=(\S+)`).FindStringSubmatch(p.ready)[1]
 }
 
 // wait returns the rest of the log and how the process ended.

@@ -3,56 +3,121 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
+	"os"
 	"path/filepath"
-	"strconv"
+	"strings"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 	"github.com/bitroll/bitroll/server"
 	"github.com/bitroll/bitroll/storage"
 )
 
-// serve runs the server until ctx ends or the disk fails.
-func serve(ctx context.Context, args []string, stderr io.Writer) error {
-	cfg, err := parseFlags(args)
-	if err != nil {
-		return err
-	}
+// serve runs the server until ctx ends, a client says SHUTDOWN, or the disk or
+// a listener fails.
+func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error) {
 	zone, err := localZone()
 	if err != nil {
 		return err
 	}
-	dir, err := filepath.Abs(cfg.dir)
+	if cfg.Dir, err = filepath.Abs(cfg.Dir); err != nil {
+		return err
+	}
+	// The listeners come first, so that a busy port leaves no folder behind.
+	open, err := listen(ctx, cfg)
 	if err != nil {
 		return err
 	}
-	// The port comes first, so that a busy one leaves no folder behind.
-	listener, err := net.Listen("tcp", net.JoinHostPort(cfg.bind, strconv.Itoa(cfg.port)))
-	if err != nil {
-		return fmt.Errorf("%w; choose another --port or --bind", err)
-	}
-	log := slog.New(slog.NewTextHandler(stderr, nil))
-	srv, err := server.Open(server.Options{Dir: dir, Sync: cfg.sync, CheckpointBytes: cfg.checkpointBytes, Log: log})
-	if err != nil {
-		_ = listener.Close()
-		if errors.Is(err, storage.ErrInUse) {
-			return fmt.Errorf("%w; choose another --dir", err)
-		}
-		return err
-	}
-	log.Info("ready", "version", currentVersion(), "address", listener.Addr(), "dir", dir,
-		"zone", zone, "appendfsync", cfg.sync)
+	defer open.close()
 
-	defer context.AfterFunc(ctx, func() {
-		log.Info("stopping")
-		_ = srv.Close() // Serve returns the same error
-	})()
-	if err := cmp.Or(srv.Serve(listener), srv.Close()); err != nil {
+	level := new(slog.LevelVar)
+	level.Set(cfg.LogLevel)
+	log, closeLog, err := openLog(cfg.LogFile, level, stderr)
+	if err != nil {
+		return err
+	}
+	defer func() { closeLog(err) }()
+	if len(cfg.Ignored) > 0 {
+		log.Info("these directives have no effect here", "directives", strings.Join(cfg.Ignored, " "))
+	}
+
+	srv, err := server.Open(server.Options{
+		Dir: cfg.Dir, Sync: cfg.Sync, CheckpointBytes: cfg.CheckpointBytes, MaxMemory: cfg.MaxMemory,
+		Databases: cfg.Databases, Password: cfg.Password, MaxClients: cfg.MaxClients, Timeout: cfg.Timeout,
+		Log: log, LogLevel: level, Version: currentVersion(), Config: open.chosenPorts(cfg).Report(),
+	})
+	if errors.Is(err, storage.ErrInUse) {
+		return fmt.Errorf("%w; choose another --dir", err)
+	} else if err != nil {
+		return err
+	}
+	// Only the folder's owner may replace the pid file.
+	defer writePidFile(cfg.PidFile, log)()
+	log.With("version", currentVersion()).With(open.addresses()...).
+		Info("ready", "dir", cfg.Dir, "zone", zone, "appendfsync", cfg.Sync)
+	if err := serveAll(ctx, srv, open, log); err != nil {
 		return err
 	}
 	log.Info("stopped")
 	return nil
+}
+
+// serveAll closes srv when ctx or any one listener ends.
+func serveAll(ctx context.Context, srv *server.Server, open listeners, log *slog.Logger) error {
+	defer context.AfterFunc(ctx, func() {
+		log.Info("stopping")
+		_ = srv.Close() // Serve returns the same error
+	})()
+	results := make(chan error, len(open))
+	for _, l := range open {
+		go func() {
+			if l.tls != nil {
+				results <- srv.Serve(tls.NewListener(l.Listener, l.tls))
+			} else {
+				results <- srv.Serve(l.Listener)
+			}
+		}()
+	}
+	err := cmp.Or(<-results, srv.Close())
+	for range len(open) - 1 {
+		err = cmp.Or(err, <-results)
+	}
+	return err
+}
+
+// openLog logs to path or, without one, to stderr. The function that it
+// returns ends the log; a file gets the failure, which stderr gets anyway.
+func openLog(path string, level slog.Leveler, stderr io.Writer) (*slog.Logger, func(failure error), error) {
+	options := &slog.HandlerOptions{Level: level}
+	if path == "" {
+		return slog.New(slog.NewTextHandler(stderr, options)), func(error) {}, nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w; choose another --logfile", err)
+	}
+	log := slog.New(slog.NewTextHandler(file, options))
+	return log, func(failure error) {
+		if failure != nil {
+			log.Error("failed", "error", failure)
+		}
+		_ = file.Close()
+	}, nil
+}
+
+// writePidFile only warns if it fails, as Redis does: stock files name a folder
+// that only root can write to.
+func writePidFile(path string, log *slog.Logger) (remove func()) {
+	if path == "" {
+		return func() {}
+	}
+	if err := os.WriteFile(path, fmt.Appendln(nil, os.Getpid()), 0o644); err != nil {
+		log.Warn("cannot write the pid file", "error", err)
+		return func() {}
+	}
+	return func() { _ = os.Remove(path) }
 }

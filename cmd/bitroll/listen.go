@@ -1,0 +1,181 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
+)
+
+type listener struct {
+	net.Listener
+	tls *tls.Config // nil for plain text
+}
+
+type listeners []listener
+
+// listen opens every listener, or none.
+func listen(ctx context.Context, cfg config.Config) (open listeners, err error) {
+	defer func() {
+		if err != nil {
+			open.close()
+		}
+	}()
+	addresses, err := bindAddresses(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	encryption, err := loadTLS(cfg.TLS)
+	if err != nil {
+		return nil, err
+	}
+	if err := open.addTCP(addresses, cfg.Port, nil); err != nil {
+		return open, fmt.Errorf("%w; choose another --port or --bind", err)
+	}
+	if err := open.addTCP(addresses, cfg.TLS.Port, encryption); err != nil {
+		return open, fmt.Errorf("%w; choose another --tls-port or --bind", err)
+	}
+	if cfg.UnixSocket != "" {
+		l, err := listenUnix(cfg.UnixSocket, cfg.UnixSocketMode)
+		if err != nil {
+			return open, fmt.Errorf("%w; choose another --unixsocket", err)
+		}
+		open = append(open, listener{Listener: l})
+	}
+	if len(open) == 0 {
+		return nil, usageError("this machine has none of the addresses of bind; try: bitroll --bind 127.0.0.1")
+	}
+	return open, nil
+}
+
+type bindAddress struct {
+	ip       netip.Addr
+	optional bool
+}
+
+// bindAddresses resolves bind and applies protected mode, so that the addresses
+// that were checked are the ones listened on.
+func bindAddresses(ctx context.Context, cfg config.Config) (addresses []bindAddress, err error) {
+	if cfg.Port == config.PortOff && cfg.TLS.Port == config.PortOff {
+		return nil, nil
+	}
+	for _, given := range cfg.Bind {
+		ip, err := resolve(ctx, given.Host)
+		switch {
+		case err != nil && given.Optional:
+		case err != nil:
+			return nil, fmt.Errorf("%w; choose another --bind", err)
+		case !ip.IsLoopback() && cfg.ProtectedMode && cfg.Password == "":
+			return nil, usageError(fmt.Sprintf("bind %s would let other machines in without a password; set %s or requirepass, or set protected-mode to no",
+				given.Host, config.PasswordVariable))
+		case !slices.ContainsFunc(addresses, func(a bindAddress) bool { return a.ip == ip }):
+			addresses = append(addresses, bindAddress{ip, given.Optional})
+		}
+	}
+	return addresses, nil
+}
+
+// resolve takes a host name for its IPv4 address, as Redis does.
+func resolve(ctx context.Context, host string) (netip.Addr, error) {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.Unmap(), nil
+	}
+	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip4", host)
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	return ips[0].Unmap(), nil
+}
+
+// addTCP listens on the same port at every address.
+func (open *listeners) addTCP(addresses []bindAddress, port config.Port, encryption *tls.Config) error {
+	if port == config.PortOff {
+		return nil
+	}
+	number := max(int(port), 0) // the system's way to ask for a free port
+	for _, address := range addresses {
+		l, err := listenTCP(address.ip, number)
+		if err != nil {
+			if address.optional && !isLocal(address.ip) {
+				continue
+			}
+			return err
+		}
+		number = portOf(l)
+		*open = append(*open, listener{l, encryption})
+	}
+	return nil
+}
+
+// listenTCP keeps to ip's family: on "tcp", Go takes 0.0.0.0 and :: for both.
+func listenTCP(ip netip.Addr, port int) (net.Listener, error) {
+	network := "tcp6"
+	if ip.Is4() {
+		network = "tcp4"
+	}
+	return net.Listen(network, netip.AddrPortFrom(ip, uint16(port)).String())
+}
+
+// isLocal tells a missing address from a busy port, without each system's
+// error numbers.
+func isLocal(ip netip.Addr) bool {
+	l, err := listenTCP(ip, 0)
+	if err == nil {
+		_ = l.Close()
+	}
+	return err == nil
+}
+
+func portOf(l net.Listener) int { return l.Addr().(*net.TCPAddr).Port }
+
+func (open listeners) close() {
+	for _, l := range open {
+		_ = l.Close()
+	}
+}
+
+// kind is the listener's name in the log.
+func (l listener) kind() string {
+	switch {
+	case l.tls != nil:
+		return "tls"
+	case l.Addr().Network() == "unix":
+		return "unixsocket"
+	}
+	return "address"
+}
+
+// addresses returns attributes for the log.
+func (open listeners) addresses() (attributes []any) {
+	for _, kind := range []string{"address", "tls", "unixsocket"} {
+		var addresses []string
+		for _, l := range open {
+			if l.kind() == kind {
+				addresses = append(addresses, l.Addr().String())
+			}
+		}
+		if len(addresses) > 0 {
+			attributes = append(attributes, kind, strings.Join(addresses, ","))
+		}
+	}
+	return attributes
+}
+
+// chosenPorts returns cfg with the ports that auto came to.
+func (open listeners) chosenPorts(cfg config.Config) config.Config {
+	cfg.Port, cfg.TLS.Port = config.PortOff, config.PortOff
+	for _, l := range open {
+		switch l.kind() {
+		case "address":
+			cfg.Port = config.Port(portOf(l))
+		case "tls":
+			cfg.TLS.Port = config.Port(portOf(l))
+		}
+	}
+	return cfg
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"os"
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
+)
+
+// loadTLS reads the certificates. It returns nil if there is no TLS port.
+func loadTLS(cfg config.TLS) (*tls.Config, error) {
+	if cfg.Port == config.PortOff {
+		return nil, nil
+	}
+	certificate, err := tls.LoadX509KeyPair(cfg.CertFile, cfg.KeyFile)
+	if err != nil {
+		return nil, fmt.Errorf("tls-cert-file %s and tls-key-file %s must be a certificate and its unencrypted key: %w", cfg.CertFile, cfg.KeyFile, err)
+	}
+	// An empty pool trusts nobody, where nil would trust the system's authorities.
+	authorities := x509.NewCertPool()
+	if cfg.CAFile != "" {
+		text, err := os.ReadFile(cfg.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("tls-ca-cert-file: %w", err)
+		}
+		if !authorities.AppendCertsFromPEM(text) {
+			return nil, fmt.Errorf("tls-ca-cert-file %s holds no PEM certificate", cfg.CAFile)
+		}
+	}
+	return &tls.Config{
+		Certificates: []tls.Certificate{certificate},
+		ClientAuth:   cfg.ClientAuth,
+		ClientCAs:    authorities,
+		MinVersion:   cfg.MinVersion,
+		MaxVersion:   cfg.MaxVersion,
+	}, nil
+}
