@@ -77,12 +77,30 @@ func (s *Set) Add(member []byte) bool {
 	if found {
 		return false
 	}
+	if s.entries[i].size > maxSize && s.addBeside(i, it) {
+		return true
+	}
 	b, _ := piece.Edit(&s.entries[i].cell)
 	b.insert(at, it)
 	s.update(i, b)
 	if b.size > maxSize {
 		s.split(i)
 	}
+	return true
+}
+
+// addBeside gives an item a piece of its own, so that the huge member in entry i
+// is not copied. It reports false if the two have the same hash.
+func (s *Set) addBeside(i int, it item) bool {
+	switch hash := s.block(i).hash(0); {
+	case it.hash == hash:
+		return false
+	case it.hash < hash:
+		s.entries[i].first = hash
+	default:
+		i++
+	}
+	s.replace(i, i, pack([]item{it}))
 	return true
 }
 
