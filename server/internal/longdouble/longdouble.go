@@ -8,6 +8,8 @@ package longdouble
 import (
 	"bytes"
 	"math/big"
+	"math/bits"
+	"strconv"
 )
 
 const (
@@ -27,15 +29,41 @@ func Add(sum, delta *big.Float) bool {
 
 // Append formats a finite x with 17 decimals, less the zeros at their end.
 func Append(dst []byte, x *big.Float) []byte {
-	const decimals, negligibleExponent = 17, -60
-	if x.MantExp(nil) < negligibleExponent { // spares working out thousands of decimals
-		return append(dst, '0')
+	const one = 1e17 // in units of the last decimal
+	var scaled big.Float
+	exponent := x.MantExp(&scaled)
+	if exponent > precision {
+		return x.Append(dst, 'f', 0)
 	}
-	start := len(dst)
-	dst = bytes.TrimRight(x.Append(dst, 'f', decimals), "0")
-	dst = bytes.TrimSuffix(dst, []byte("."))
-	if string(dst[start:]) == "-0" {
-		return append(dst[:start], '0')
+	mantissa, _ := scaled.SetMantExp(scaled.Abs(&scaled), precision).Uint64()
+	fractionBits := uint(precision - exponent)
+	whole := mantissa >> fractionBits
+	decimals := scaleFraction(mantissa-whole<<fractionBits, fractionBits, one)
+	whole, decimals = whole+decimals/one, decimals%one
+
+	if x.Sign() < 0 && whole|decimals != 0 {
+		dst = append(dst, '-')
 	}
-	return dst
+	dst = strconv.AppendUint(dst, whole, 10)
+	if decimals == 0 {
+		return dst
+	}
+	point := len(dst)
+	dst = strconv.AppendUint(dst, one+decimals, 10) // the leading 1 keeps the zeros after it
+	dst[point] = '.'
+	return bytes.TrimRight(dst, "0")
+}
+
+// scaleFraction returns n × factor / 2^shift, rounded half to even. n is below
+// 2^shift, and factor below 2^63.
+func scaleFraction(n uint64, shift uint, factor uint64) uint64 {
+	if shift < precision {
+		n, shift = n<<(precision-shift), precision
+	}
+	high, low := bits.Mul64(n, 2*factor)
+	halves := high >> (shift - precision)
+	if exact := low == 0 && halves<<(shift-precision) == high; exact && halves%4 == 1 {
+		return halves / 2
+	}
+	return (halves + 1) / 2
 }

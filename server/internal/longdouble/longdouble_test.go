@@ -2,6 +2,7 @@ package longdouble
 
 import (
 	"math/big"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -34,6 +35,18 @@ func TestSums(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s + %s = %s, want %s", c.a, c.b, got, c.want)
+		}
+	}
+}
+
+func TestAppendMatchesBigFloat(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		x := new(big.Float).SetUint64(r.Uint64()>>r.IntN(64) | 1)
+		x.SetMantExp(x, r.IntN(150)-130)
+		want := strings.TrimSuffix(strings.TrimRight(x.Text('f', 17), "0"), ".")
+		if got := string(Append(nil, x)); got != want {
+			t.Fatalf("%s prints as %s, want %s", x.Text('p', 0), got, want)
 		}
 	}
 }

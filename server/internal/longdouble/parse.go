@@ -3,6 +3,7 @@ package longdouble
 import (
 	"bytes"
 	"errors"
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -87,14 +88,21 @@ func scaleByTen(z *big.Float, digits *big.Int, exponent int) bool {
 	if magnitude > beyondRange {
 		return false
 	}
-	power := big.NewInt(10)
-	power.Exp(power, big.NewInt(int64(magnitude)), nil)
+	power := powerOfTen(magnitude)
 	if exponent >= 0 {
 		z.SetInt(power.Mul(power, digits))
 	} else {
 		z.Quo(new(big.Float).SetInt(digits), new(big.Float).SetInt(power))
 	}
 	return true
+}
+
+func powerOfTen(n int) *big.Int {
+	const maxExact = 18
+	if n <= maxExact {
+		return big.NewInt(int64(math.Pow10(n)))
+	}
+	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil)
 }
 
 // inRange reports whether a freshly rounded z would be neither infinite nor 0.
