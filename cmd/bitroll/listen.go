@@ -179,3 +179,10 @@ func (open listeners) chosenPorts(cfg config.Config) config.Config {
 	}
 	return cfg
 }
+
+func (open listeners) beyondLoopback() bool {
+	return slices.ContainsFunc(open, func(l listener) bool {
+		address, isTCP := l.Addr().(*net.TCPAddr)
+		return isTCP && !address.IP.IsLoopback()
+	})
+}

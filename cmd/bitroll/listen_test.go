@@ -82,3 +82,22 @@ func TestOneFailedListenerStopsTheServer(t *testing.T) {
 		t.Errorf("serveAll = %v", err)
 	}
 }
+
+// addressOnly stands in for a listener that a test should not open.
+type addressOnly struct {
+	net.Listener
+	address net.Addr
+}
+
+func (l addressOnly) Addr() net.Addr { return l.address }
+
+func TestBeyondLoopback(t *testing.T) {
+	at := func(address net.Addr) listener { return listener{Listener: addressOnly{address: address}} }
+	local := listeners{at(&net.TCPAddr{IP: net.IPv6loopback}), at(&net.UnixAddr{})}
+	if local.beyondLoopback() {
+		t.Error("loopback and a Unix socket count as reachable")
+	}
+	if !append(local, at(&net.TCPAddr{IP: net.IPv4zero})).beyondLoopback() {
+		t.Error("0.0.0.0 counts as loopback")
+	}
+}

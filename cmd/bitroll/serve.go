@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -47,7 +46,8 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 
 	srv, err := server.Open(server.Options{
 		Dir: cfg.Dir, Sync: cfg.Sync, CheckpointBytes: cfg.CheckpointBytes, MaxMemory: cfg.MaxMemory,
-		Databases: cfg.Databases, Password: cfg.Password, MaxClients: cfg.MaxClients, Timeout: cfg.Timeout,
+		Databases: cfg.Databases, MaxClients: cfg.MaxClients, Timeout: cfg.Timeout,
+		Password: cfg.Password, KeepPassword: cfg.ProtectedMode && open.beyondLoopback(),
 		Log: log, LogLevel: level, Version: currentVersion(), Config: open.chosenPorts(cfg).Report(),
 	})
 	if errors.Is(err, storage.ErrInUse) {
@@ -76,7 +76,7 @@ func serveAll(ctx context.Context, srv *server.Server, open listeners, log *slog
 	for _, l := range open {
 		go func() {
 			if l.tls != nil {
-				results <- srv.Serve(tls.NewListener(l.Listener, l.tls))
+				results <- srv.ServeTLS(l.Listener, l.tls)
 			} else {
 				results <- srv.Serve(l.Listener)
 			}
