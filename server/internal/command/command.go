@@ -43,12 +43,11 @@ func allCommands() []command {
 			expiryCommands(),
 			databaseCommands(),
 		),
-		group{"Transactions", "transactions", "@transaction"}.of(),
+		group{"Transactions", "transactions", "@transaction"}.of(transactionCommands()),
 		group{"Connections", "connection", "@connection"}.of(
 			connectionCommands(),
-		handshakeCommands(),
-		clientCommands(),
-		transactionCommands(),
+			handshakeCommands(),
+			clientCommands(),
 		),
 		group{"Server", "server", ""}.of(
 			infoCommands(),

@@ -15,6 +15,7 @@ func (h *harness) configure(opts Options) *Engine {
 	opts.Now = h.now
 	engine := NewEngine(h.store, opts)
 	h.session = engine.NewSession(&h.replies)
+	h.must(h.session.Connect(Peer{Addr: "127.0.0.1:50000"}))
 	return engine
 }
 

@@ -23,7 +23,7 @@ func infoCommands() []command {
 }
 
 func info(c *call, names [][]byte) error {
-	r := &report{Engine: c.engine, stats: c.engine.store.Stats()}
+	r := &report{Engine: c.engine, stats: c.engine.store.Stats(), traffic: c.clientStats()}
 	for _, section := range r.sections() {
 		wanted := func(name []byte) bool {
 			return is(name, strings.ToUpper(section.title)) || is(name, "ALL") || is(name, "DEFAULT") || is(name, "EVERYTHING")

@@ -33,8 +33,9 @@ func newLaunch(now time.Time) launch {
 // A report is a reply to INFO in the making.
 type report struct {
 	*Engine
-	stats storage.Stats
-	text  strings.Builder
+	stats   storage.Stats
+	traffic clientStats
+	text    strings.Builder
 }
 
 type infoSection struct {
@@ -65,10 +66,13 @@ func (r *report) writeServer() {
 	r.field("server_time_usec", now.UnixMicro())
 	r.field("uptime_in_seconds", uptime)
 	r.field("uptime_in_days", uptime/(24*60*60))
-	r.field("time_zone", r.zone)
+	r.field("time_zone", now.In(r.zone).Format("MST -07:00"))
 }
 
 func (r *report) writeClients() {
+	r.field("connected_clients", r.traffic.connected)
+	r.field("tracking_clients", r.traffic.tracking)
+	r.field("watching_clients", r.traffic.watching)
 	r.field("maxclients", r.settings.MaxClients())
 	r.field("blocked_clients", 0) // no command blocks
 }
@@ -97,6 +101,9 @@ func (r *report) writePersistence() {
 }
 
 func (r *report) writeStats() {
+	r.field("total_connections_received", r.traffic.accepted)
+	r.field("total_commands_processed", r.traffic.commands)
+	r.field("rejected_connections", r.traffic.rejected)
 	r.field("expired_keys", r.stats.ExpiredKeys)
 	r.field("evicted_keys", 0) // keys leave memory, never the database
 	r.field("keyspace_hits", r.stats.KeyspaceHits)

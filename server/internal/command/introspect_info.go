@@ -79,6 +79,7 @@ func (cmd *command) keySpan() (first, last, step int, movable bool) {
 			movable = true
 		case first == 0:
 			first, last, step = r.first, r.last, 1+r.skip
+		case r.first == first && r.last == last: // the same key in another database
 		case r.first == last+1 && step == 1 && r.skip == 0:
 			last = r.last
 		default:

@@ -22,6 +22,7 @@ func TestCommandInfoPlacesKeys(t *testing.T) {
 		"bitop":           {"+write :2 :-1 :1", "$index :2", "$index :3 $find_keys %2 $type $range $spec %3 $lastkey :-1"},
 		"mset":            {"+write :1 :-1 :2", "$lastkey :-1 $keystep :2"},
 		"copy":            {"+write :1 :2 :1"},
+		"move":            {"~2 +write +fast :1 :1 :1"},
 		"sintercard":      {"+readonly +movablekeys :0 :0 :0", "$index :1 $find_keys %2 $type $keynum $spec %3 $keynumidx :0 $firstkey :1 $keystep :1"},
 		"object|ENCODING": {"$object|encoding :3", ":2 :2 :1"},
 		"config":          {"$config :-2 ~0 :0 :0 :0", "*3 *10 $config|get :-3 ~1 +admin"},

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/bitroll/bitroll/server/internal/syntax"
 )
@@ -23,7 +24,7 @@ const referenceIntroduction = `# Commands
 In a usage line, words in upper case are literal, in any letter case. ` + "`[a]` is optional, `a|b` is a choice and `...` repeats." + `
 A command with subcommands also answers HELP.
 
-The tests run every example on an empty server whose clock shows 2024-10-06 12:00 UTC.
+The tests run every example on an empty server whose clock shows 2024-10-06 12:00 UTC, over RESP2 unless it turns tracking on.
 ` + "`<number>` and `<text>` stand for parts of a reply that vary." + `
 
 `
@@ -81,6 +82,10 @@ func TestExamples(t *testing.T) {
 				t.Fatal("the example does not use the command")
 			}
 			h := newHarness(t)
+			h.configure(Options{Zone: time.UTC, Shutdown: func() {}})
+			if strings.Contains(cmd.example, "> CLIENT TRACKING ON") {
+				h.do("HELLO 3")
+			}
 			h.eachExchange(cmd.example, func(line, want string) {
 				if got := printedByCLI(line, h.do(line)); !fitsExample(got, want) {
 					t.Fatalf("> %s\ngot:\n%s\nwant:\n%s", line, got, want)

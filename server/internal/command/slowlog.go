@@ -90,19 +90,12 @@ func abridge(request [][]byte) []string {
 	return words
 }
 
-// isSecret reports whether word i of a request may be a credential, even if the request is malformed.
+// isSecret reports whether word i of a request is a password given to CONFIG SET,
+// even in vain. AUTH and HELLO never reach the log.
 func isSecret(request [][]byte, i int) bool {
-	follows := func(keyword string, within int) bool {
-		return slices.ContainsFunc(request[max(0, i-within):i], func(word []byte) bool { return is(word, keyword) })
+	if i < 3 || !is(request[0], "CONFIG") || !is(request[1], "SET") {
+		return false
 	}
-	switch name := request[0]; {
-	case is(name, "AUTH"):
-		return i > 0
-	case is(name, "HELLO"):
-		return follows("AUTH", 2)
-	case is(name, "CONFIG"):
-		return i > 2 && is(request[1], "SET") &&
-			(follows("REQUIREPASS", 1) || follows("MASTERAUTH", 1) || follows("TLS-KEY-FILE-PASS", 1))
-	}
-	return false
+	setting := request[i-1]
+	return is(setting, "REQUIREPASS") || is(setting, "MASTERAUTH") || is(setting, "TLS-KEY-FILE-PASS")
 }

@@ -36,8 +36,6 @@ func TestSlowlogKeepsTheLatest(t *testing.T) {
 
 func TestSlowlogAbridgesRequests(t *testing.T) {
 	for line, want := range map[string]string{
-		"auth default open":                     "auth (redacted) (redacted)",
-		"HELLO 3 auth default open SETNAME me":  "HELLO 3 auth (redacted) (redacted) SETNAME me",
 		"config set RequirePass open timeout 1": "config set RequirePass (redacted) timeout 1",
 		"SET requirepass open":                  "SET requirepass open",
 		"GET " + strings.Repeat("k", 130):       "GET " + strings.Repeat("k", 128) + "... (2 more bytes)",
@@ -47,5 +45,16 @@ func TestSlowlogAbridgesRequests(t *testing.T) {
 		if got := strings.Join(abridge(splitLine(line)), " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestSlowlogHoldsNoPassword(t *testing.T) {
+	h := newHarness(t)
+	h.expect("CONFIG SET slowlog-log-slower-than 0 requirepass sesame", "OK")
+	h.expect("AUTH sesame", "OK")
+	h.do("HELLO 2 AUTH default sesame")
+	h.expect("CONFIG SET requirepass sesame", "OK")
+	if log := h.do("SLOWLOG GET -1"); strings.Contains(log, "sesame") || !strings.Contains(log, "(redacted)") {
+		t.Fatal(log)
 	}
 }
