@@ -37,6 +37,22 @@ type block struct {
 	// a removed member stays until the next repack, and copies can share it.
 	data []byte
 	size int // the sum of sizeOf over the members
+
+	starter bool // it came from newBlock
+}
+
+const starterSlots, starterData = 8, 64
+
+// newBlock returns an empty block whose first buffers lie right behind it, which
+// spares a small set two allocations and two cache misses.
+func newBlock() *block {
+	b := new(struct {
+		block
+		firstSlots [starterSlots]slot
+		firstData  [starterData]byte
+	})
+	b.slots, b.data, b.starter = b.firstSlots[:0], b.firstData[:0], true
+	return &b.block
 }
 
 type slot struct{ hash, offset uint32 }
@@ -137,7 +153,16 @@ func (b *block) repack(need int) {
 }
 
 // Size implements [piece.Content].
-func (b *block) Size() int { return int(unsafe.Sizeof(*b)) + slotSize*cap(b.slots) + cap(b.data) }
+func (b *block) Size() int {
+	size := int(unsafe.Sizeof(*b)) + slotSize*cap(b.slots) + cap(b.data)
+	if b.starter && cap(b.slots) != starterSlots {
+		size += starterSlots * slotSize
+	}
+	if b.starter && cap(b.data) != starterData {
+		size += starterData
+	}
+	return size
+}
 
 // Clone implements [piece.Content].
 func (b *block) Clone() *block {

@@ -11,8 +11,7 @@ func (b *builder) add(it item) {
 	size := sizeOf(it.member)
 	switch {
 	case b.open == nil:
-		const slots, data = 8, 64
-		b.set, b.open = new(Set), &block{slots: make([]slot, 0, slots), data: make([]byte, 0, data)}
+		b.set, b.open = new(Set), newBlock()
 	case b.open.size+size > fill && it.hash != b.open.hash(len(b.open.slots)-1):
 		b.close()
 	}
@@ -30,8 +29,8 @@ func (b *builder) close() {
 
 func (b *builder) append(full *block) { b.set.replace(len(b.set.entries), len(b.set.entries), full) }
 
-// finish returns the set, with the seed of the one that its items came from, or nil if there were none.
-func (b *builder) finish(source *Set) *Set {
+// finish returns the set, or nil if there were no items.
+func (b *builder) finish(seed uint64) *Set {
 	switch {
 	case b.open == nil:
 		return nil
@@ -40,6 +39,6 @@ func (b *builder) finish(source *Set) *Set {
 	default:
 		b.close()
 	}
-	b.set.seed = source.seed
+	b.set.seed = seed
 	return b.set
 }

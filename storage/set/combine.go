@@ -21,16 +21,32 @@ const few = 4
 // Combine returns the result of op on one or more sets, which have the same
 // seed. The result is nil or new, and may share pieces with an input.
 func Combine(op Op, sets []*Set) *Set {
-	var result builder
-	switch op {
-	case Union:
-		return union(appendOccupied(make([]*Set, 0, few), sets))
-	case Intersection:
-		intersect(sets, func(it item) bool { result.add(it); return true })
-	case Difference:
-		subtract(sets[0], sets[1:], &result)
+	occupied := appendOccupied(make([]*Set, 0, few), sets)
+	switch {
+	case len(occupied) == 0:
+		return nil
+	case len(sets) == 1, len(occupied) == 1 && op == Union:
+		return occupied[0].Clone()
 	}
-	return result.finish(sets[0])
+	var result builder
+	combine(op, sets, result.add)
+	return result.finish(occupied[0].seed)
+}
+
+// EachCombined visits the members that [Combine] would return, without copying them.
+func EachCombined(op Op, sets []*Set, visit func(member []byte)) {
+	combine(op, sets, func(it item) { visit(it.member) })
+}
+
+func combine(op Op, sets []*Set, yield func(item)) {
+	switch op {
+	case Intersection:
+		intersect(sets, func(it item) bool { yield(it); return true })
+	case Union:
+		unite(sets, yield)
+	case Difference:
+		subtract(sets[0], sets[1:], yield)
+	}
 }
 
 // CountCommon returns the size of the intersection, or limit if that is lower and not 0.
@@ -69,9 +85,6 @@ func intersect(sets []*Set, yield func(item) bool) {
 	walkers := appendWalkers(make([]walker, 0, few), sets)
 	slices.SortFunc(walkers, func(a, b walker) int { return cmp.Compare(a.set.Len(), b.set.Len()) })
 	smallest := &walkers[0]
-	if smallest.set.Len() == 0 {
-		return
-	}
 	for it, ok := smallest.next(); ok; it, ok = smallest.next() {
 		if !anyAnswers(walkers[1:], it, false) && !yield(it) {
 			return
@@ -79,7 +92,7 @@ func intersect(sets []*Set, yield func(item) bool) {
 	}
 }
 
-func subtract(from *Set, others []*Set, result *builder) {
+func subtract(from *Set, others []*Set, yield func(item)) {
 	if from.Len() == 0 {
 		return
 	}
@@ -90,45 +103,38 @@ func subtract(from *Set, others []*Set, result *builder) {
 	}
 	// Asking each of many small sets about every member would take quadratic time.
 	if len(others) > few && total/len(others) < from.count/few {
-		others = []*Set{union(others)}
+		others = []*Set{Combine(Union, others)}
 	}
 	w, walkers := walker{set: from}, appendWalkers(make([]walker, 0, few), others)
 	for it, ok := w.next(); ok; it, ok = w.next() {
 		if !anyAnswers(walkers, it, true) {
-			result.add(it)
+			yield(it)
 		}
 	}
 }
 
-// union merges sets, none of them empty, in pairs.
-func union(sets []*Set) *Set {
-	switch len(sets) {
-	case 0:
-		return nil
-	case 1:
-		return sets[0].Clone()
-	}
-	half := func(sets []*Set) walker {
-		if len(sets) == 1 {
-			return walker{set: sets[0]}
-		}
-		return walker{set: union(sets)}
-	}
-	left, right := half(sets[:len(sets)/2]), half(sets[len(sets)/2:])
-	var result builder
+// unite merges the union of one half of the sets with that of the other.
+func unite(sets []*Set, yield func(item)) {
+	left, right := walkUnion(sets[:len(sets)/2]), walkUnion(sets[len(sets)/2:])
 	a, moreA := left.next()
 	b, moreB := right.next()
 	for moreA || moreB {
 		if !moreA || moreB && b.compare(a) < 0 {
-			result.add(b)
+			yield(b)
 			b, moreB = right.next()
 			continue
 		}
 		if moreB && b.compare(a) == 0 {
 			b, moreB = right.next()
 		}
-		result.add(a)
+		yield(a)
 		a, moreA = left.next()
 	}
-	return result.finish(sets[0])
+}
+
+func walkUnion(sets []*Set) walker {
+	if len(sets) == 1 {
+		return walker{set: sets[0]}
+	}
+	return walker{set: Combine(Union, sets)}
 }

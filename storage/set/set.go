@@ -70,7 +70,9 @@ func (s *Set) find(it item) (i, at int, found bool) {
 func (s *Set) Add(member []byte) bool {
 	it := s.itemOf(member)
 	if s.count == 0 {
-		s.replace(0, 0, pack([]item{it}))
+		b := newBlock()
+		b.insert(0, it)
+		s.replace(0, 0, b)
 		return true
 	}
 	i, at, found := s.find(it)

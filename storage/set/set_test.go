@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -145,6 +146,9 @@ func TestCombineMatchesModel(t *testing.T) {
 		}
 		for op, members := range want {
 			check(t, Combine(op, sets), members)
+			if EachCombined(op, sets, func(member []byte) { members[string(member)] = false }); slices.Contains(slices.Collect(maps.Values(members)), true) {
+				t.Fatalf("operation %d left a member out", op)
+			}
 		}
 		if got := CountCommon(sets, 10); got != min(len(want[Intersection]), 10) {
 			t.Fatalf("counted %d of %d", got, len(want[Intersection]))

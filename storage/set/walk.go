@@ -1,6 +1,6 @@
 package set
 
-// A walker moves forwards through a set that is not empty.
+// A walker moves forwards through a set.
 type walker struct {
 	set   *Set
 	block *block // nil before the first move
@@ -10,6 +10,8 @@ type walker struct {
 // next returns the following item, if there is one.
 func (w *walker) next() (it item, ok bool) {
 	switch {
+	case w.set.Len() == 0:
+		return item{}, false
 	case w.block == nil:
 		w.block = w.set.block(0)
 	case w.at+1 < len(w.block.slots):
@@ -23,8 +25,9 @@ func (w *walker) next() (it item, ok bool) {
 	return w.block.item(w.at), true
 }
 
-// has looks for items in ascending order. Close ones cost a step, as in a
-// merge, and distant ones a lookup, which loads none of the pieces in between.
+// has looks for items in ascending order, in a set that is not empty. Close ones
+// cost a step, as in a merge, and distant ones a lookup, which loads none of the
+// pieces in between.
 func (w *walker) has(it item) (found bool) {
 	if w.block == nil || uint64(it.hash) >= w.set.end(w.i) {
 		w.i = w.set.locate(it.hash)

@@ -124,7 +124,7 @@ func TestSmallIntegerSetsComeInOrder(t *testing.T) {
 func TestSetLookupsDoNotAllocate(t *testing.T) {
 	h := newHarness(t)
 	h.expect("SADD s a b c 1 2", "(integer) 5")
-	for _, line := range []string{"SISMEMBER s a", "SCARD s", "SADD s a", "SMEMBERS s", "SRANDMEMBER s 2", "SSCAN s 0", "SINTERCARD 2 s s"} {
+	for _, line := range []string{"SISMEMBER s a", "SCARD s", "SADD s a", "SMEMBERS s", "SRANDMEMBER s 2", "SSCAN s 0", "SINTERCARD 2 s s", "SUNION s s"} {
 		request, start := splitLine(line), h.replies.Mark()
 		if n := testing.AllocsPerRun(100, func() { h.session.Execute(request); h.replies.Rewind(start) }); n > 0 {
 			t.Errorf("%s allocates %v times", line, n)

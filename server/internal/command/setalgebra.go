@@ -138,9 +138,26 @@ func listCombined(op hashset.Op) handler {
 		if err != nil {
 			return err
 		}
-		c.replySet(hashset.Combine(op, sets))
+		c.replyCombined(op, sets)
 		return nil
 	}
+}
+
+// replyCombined goes over a large result twice, first for its length, rather than keep it.
+func (c *call) replyCombined(op hashset.Op, sets []*hashset.Set) {
+	count, first := 0, make([][]byte, 0, fewMembers)
+	hashset.EachCombined(op, sets, func(member []byte) {
+		if count++; count <= maxIntegerSet {
+			first = append(first, member)
+		}
+	})
+	c.reply.Set(count)
+	if count > len(first) {
+		hashset.EachCombined(op, sets, c.reply.Bulk)
+		return
+	}
+	c.sortIntegers(first)
+	c.replyEach(first)
 }
 
 func storeCombined(op hashset.Op) handler {

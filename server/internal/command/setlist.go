@@ -15,6 +15,9 @@ const (
 	maxIntegerSet = 512
 )
 
+// fewMembers is how many members a command can list without allocating.
+const fewMembers = 16
+
 func setListCommands() []command {
 	return []command{{
 		name:    "SMEMBERS",
@@ -72,20 +75,17 @@ func sscan(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	found := make([][]byte, 0, 2*defaultScanCount)
-	keep := func(member []byte) {
+	found := make([][]byte, 0, fewMembers)
+	if s.Len() <= maxSmallSet || s.Len() <= maxIntegerSet && allIntegers(s) {
+		cursor, opts.count = 0, s.Len()
+	}
+	cursor = s.Scan(cursor, opts.count, func(member []byte) {
 		if opts.matches(member) {
 			found = append(found, member)
 		}
-	}
-	switch {
-	case c.eachInteger(s, keep):
-		cursor = 0
-	case s.Len() <= maxSmallSet:
-		s.Each(keep)
-		cursor = 0
-	default:
-		cursor = s.Scan(cursor, opts.count, keep)
+	})
+	if s.Len() <= maxIntegerSet {
+		c.sortIntegers(found)
 	}
 	c.replyCursor(cursor)
 	c.reply.Array(len(found))
@@ -99,9 +99,14 @@ func (c *call) replySet(s *hashset.Set) {
 }
 
 func (c *call) replyMembers(s *hashset.Set) {
-	if !c.eachInteger(s, c.reply.Bulk) {
+	if s.Len() > maxIntegerSet || !allIntegers(s) {
 		s.Each(c.reply.Bulk)
+		return
 	}
+	members := slices.Grow(make([][]byte, 0, fewMembers), s.Len())
+	s.Each(func(member []byte) { members = append(members, member) })
+	c.sortIntegers(members)
+	c.replyEach(members)
 }
 
 func (c *call) replyEach(members [][]byte) {
@@ -110,30 +115,34 @@ func (c *call) replyEach(members [][]byte) {
 	}
 }
 
-// eachInteger visits a small set of integers in ascending order, and reports
-// whether s is one. The members stay valid until c.buffer is next used.
-func (c *call) eachInteger(s *hashset.Set, visit func(member []byte)) bool {
-	if s.Len() == 0 || s.Len() > maxIntegerSet {
-		return false
+func allIntegers(s *hashset.Set) bool {
+	all := true
+	for cursor, more := uint64(0), true; more && all; more = cursor != 0 {
+		cursor = s.Scan(cursor, fewMembers, func(member []byte) {
+			if all {
+				_, all = resp.ParseInt(member)
+			}
+		})
 	}
-	if _, ok := resp.ParseInt(s.Random()); !ok { // This spares most other sets the pass.
-		return false
-	}
-	numbers := make([]int64, 0, maxIntegerSet)
-	s.Each(func(member []byte) {
-		if n, ok := resp.ParseInt(member); ok {
-			numbers = append(numbers, n)
+	return all
+}
+
+// sortIntegers puts members in ascending order if all are integers. They then
+// lie in c.buffer, because sorting bare numbers is several times quicker.
+func (c *call) sortIntegers(members [][]byte) {
+	numbers := make([]int64, 0, fewMembers)
+	for _, member := range members {
+		n, ok := resp.ParseInt(member)
+		if !ok {
+			return
 		}
-	})
-	if len(numbers) < s.Len() {
-		return false
+		numbers = append(numbers, n)
 	}
 	slices.Sort(numbers)
 	c.buffer = c.buffer[:0]
-	for _, n := range numbers {
+	for i, n := range numbers {
 		start := len(c.buffer)
 		c.buffer = strconv.AppendInt(c.buffer, n, 10)
-		visit(c.buffer[start:])
+		members[i] = c.buffer[start:]
 	}
-	return true
 }

@@ -14,7 +14,6 @@ const (
 
 	maxRepeatedBytes = 512 << 20
 	bulkOverhead     = 8 // about what the protocol adds to a member
-	fewMembers       = 16
 )
 
 func setRandomCommands() []command {
