@@ -188,7 +188,7 @@ func commandGetKeys(c *call, request [][]byte) error {
 		return errGetKeysArity
 	}
 	var keys []string
-	for _, r := range cmd.keys {
+	for _, r := range cmd.keyArgs() {
 		for group := range slices.Chunk(r.in(request), 1+r.skip) {
 			keys = append(keys, string(group[0]))
 		}

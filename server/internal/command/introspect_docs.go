@@ -73,7 +73,7 @@ func (cmd *command) writeArg(w *resp.Writer, arg syntax.Arg, position int) {
 	}
 	var fields docFields
 	fields.addText(w, "name", arg.Name)
-	spec := slices.IndexFunc(cmd.keys, func(r keyRange) bool { return r.holds(position) })
+	spec := slices.IndexFunc(cmd.keyArgs(), func(r keyRange) bool { return r.holds(position) })
 	if spec >= 0 && arg.Kind == syntax.Value {
 		fields.addText(w, "type", "key")
 		fields.add("key_spec_index", func() { w.Int(int64(spec)) })

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"slices"
+
 	"github.com/bitroll/bitroll/server/internal/resp"
 	"github.com/bitroll/bitroll/storage"
 )
@@ -21,9 +23,10 @@ func (cmd *command) writeInfo(w *resp.Writer) {
 	w.Int(int64(step))
 	writeFlags(w, cmd.categories()...)
 	w.Set(0) // tips, which are for clusters
-	w.Set(len(cmd.keys))
-	for i := range cmd.keys {
-		cmd.keys[i].writeSpec(w)
+	ranges := cmd.keyArgs()
+	w.Set(len(ranges))
+	for _, r := range ranges {
+		r.writeSpec(w)
 	}
 	if cmd.subcommands == nil {
 		w.Set(0)
@@ -70,16 +73,20 @@ func (cmd *command) categories() (names []string) {
 	return append(names, "@slow")
 }
 
+// keyArgs returns the key ranges, each argument once: MOVE claims its key in two databases.
+func (cmd *command) keyArgs() []keyRange {
+	return slices.CompactFunc(slices.Clone(cmd.keys), func(a, b keyRange) bool { return a.first == b.first })
+}
+
 // keySpan merges the key ranges into the one span that most clients read.
 // Keys that it cannot cover are movable.
 func (cmd *command) keySpan() (first, last, step int, movable bool) {
-	for _, r := range cmd.keys {
+	for _, r := range cmd.keyArgs() {
 		switch {
 		case r.counted:
 			movable = true
 		case first == 0:
 			first, last, step = r.first, r.last, 1+r.skip
-		case r.first == first && r.last == last: // the same key in another database
 		case r.first == last+1 && step == 1 && r.skip == 0:
 			last = r.last
 		default:

@@ -71,6 +71,7 @@ func TestCommandListAndGetKeys(t *testing.T) {
 		"LIST FILTERBY MODULE x":         "*0",
 		"LIST FILTERBY x y":              "-ERR syntax error",
 		"LIST x":                         "-ERR syntax error",
+		"GETKEYS MOVE a 1":               "*1 $a",
 		"GETKEYS MSET a b c":             "*2 $a $c",
 		"GETKEYS COPY a b DB 99":         "*2 $a $b",
 		"GETKEYS OBJECT ENCODING a":      "*1 $a",

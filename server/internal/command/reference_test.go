@@ -84,7 +84,7 @@ func TestExamples(t *testing.T) {
 			h := newHarness(t)
 			h.configure(Options{Zone: time.UTC, Shutdown: func() {}})
 			if strings.Contains(cmd.example, "> CLIENT TRACKING ON") {
-				h.do("HELLO 3")
+				h.send(splitLine("HELLO 3"))
 			}
 			h.eachExchange(cmd.example, func(line, want string) {
 				if got := printedByCLI(line, h.do(line)); !fitsExample(got, want) {
