@@ -53,8 +53,9 @@ func TestClientRedisCLI(t *testing.T) {
 	expectMatches(t, cli(nil, "--memkeys"), `Sampled 503 keys`,
 		`Biggest +string found "large" has \d{6} bytes`, `Biggest +checkin found "daily" has [1-9]\d* bytes`)
 
+	// A short interval fills the buffer that redis-cli keeps for a pipe.
 	// Columns: keys, memory, clients, blocked, requests, connections.
-	expectMatches(t, firstLines(t, 3, program, toolArgs(addr, "--stat")...),
+	expectMatches(t, firstLines(t, 3, program, toolArgs(addr, "--stat", "-i", "0.01")...),
 		`(?m)^503 +[1-9][\d.]*[KMG] +[1-9]\d* +0 +[1-9]\d{2,} \(\+\d+\) +[1-9]\d*`)
 }
 
