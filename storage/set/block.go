@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/bitroll/bitroll/storage/internal/prefetch"
 	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 
@@ -106,6 +107,19 @@ func (b *block) seek(hash uint32, guess int) int {
 	return searchNear(guess, len(b.slots), func(at int) bool { return b.slots[at].hash >= hash })
 }
 
+// prefetch starts all the loads that finding an item near a slot, or adding one
+// there, will probably need, so that their cache misses overlap. Packed members
+// lie in the order of their slots.
+func (b *block) prefetch(guess int) {
+	const line, reach = 64, 2
+	data, offset := b.data[:cap(b.data)], guess*len(b.data)/len(b.slots)
+	for n := -reach; n <= reach; n++ {
+		prefetch.Line(&b.slots[min(max(guess+n*line/slotSize, 0), len(b.slots)-1)])
+		prefetch.Line(&data[min(max(offset+n*line, 0), len(data)-1)])
+	}
+	prefetch.Line(&data[min(len(b.data), len(data)-1)])
+}
+
 // find returns the slot where an item is or belongs.
 func (b *block) find(it item, guess int) (at int, found bool) {
 	for at = b.seek(it.hash, guess); at < len(b.slots) && b.hash(at) == it.hash; at++ {
@@ -143,10 +157,6 @@ func (b *block) repack(need int) {
 	const leastSpare = 32
 	old := *b
 	b.data = slices.Grow([]byte(nil), b.dataInUse()+need+min(b.dataInUse(), maxSize)/4+leastSpare)
-	if len(old.data) == b.dataInUse() {
-		b.data = append(b.data, old.data...)
-		return
-	}
 	for at := range b.slots {
 		b.slots[at] = b.store(old.item(at))
 	}

@@ -61,7 +61,11 @@ func (s *Set) Has(member []byte) bool {
 // find returns the entry and the slot where an item is or belongs. The set is not empty.
 func (s *Set) find(it item) (i, at int, found bool) {
 	i = s.locate(it.hash)
-	at, found = s.block(i).find(it, s.guess(i, it.hash))
+	b, guess := s.block(i), s.guess(i, it.hash)
+	if len(s.entries) > 1 {
+		b.prefetch(guess)
+	}
+	at, found = b.find(it, guess)
 	return i, at, found
 }
 
