@@ -30,6 +30,9 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) 
 
 // RandomKey returns a key of the selected database, if it has any.
 func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
+	if key, ok := tx.sampleMemory(); ok {
+		return key, true, nil
+	}
 	// Choosing among a few neighbours evens out the gaps between hashes.
 	const neighbours = 4
 	met := 0
@@ -42,6 +45,28 @@ func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
 		cursor, err = tx.Scan(cursor, neighbours, choose)
 	}
 	return key, met > 0, err
+}
+
+// sampleMemory tries a few random records, if memory has all the keys and the
+// transaction has changed none.
+func (tx *Tx) sampleMemory() (key []byte, ok bool) {
+	const attempts = 8
+	tx.holdOffFlushes()
+	sp := tx.space(tx.db)
+	for i := 0; i < attempts && !ok && !tx.touched && sp.cold.Load() == 0; i++ {
+		shard := rand.IntN(shardCount)
+		sh := &tx.store.shards[shard]
+		sh.mu.Lock()
+		if sec := sp.sections[shard]; sec != nil && sec.records.Len() > 0 {
+			r := sec.records.Random()
+			deadline, _ := r.Contents()
+			if ok = r.Flags()&deleted == 0 && (deadline == 0 || !expired(deadline, tx.Now().UnixMilli())); ok {
+				key, tx.depends = bytes.Clone(r.Key()), max(tx.depends, sh.lastWrite)
+			}
+		}
+		sh.mu.Unlock()
+	}
+	return key, ok
 }
 
 // CursorAt returns the cursor from which [Tx.Scan] meets key, if it exists, in its first step.

@@ -14,6 +14,7 @@ package table
 import (
 	"bytes"
 	"iter"
+	"math/rand/v2"
 
 	"github.com/bitroll/bitroll/storage/internal/prefetch"
 )
@@ -46,6 +47,15 @@ func (t *Table) Get(hash uint64, key []byte) Record {
 	}
 	_, r := t.find(hash, key)
 	return r
+}
+
+// Random returns any record, each as likely as the next. The table must not be empty.
+func (t *Table) Random() Record {
+	for {
+		if slot := t.slots[rand.IntN(len(t.slots))]; slot != 0 {
+			return t.at(slot)
+		}
+	}
 }
 
 // PrefetchSlot starts to load the place in the index where a lookup begins.
