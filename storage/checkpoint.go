@@ -96,8 +96,8 @@ func (c *checkpoint) endEpoch() (err error) {
 		}
 	}
 	c.checkpoints.begin()
+	c.checkpoints.resetTriggers() // A request from now on may be for a write of the next epoch.
 	c.ended = c.epoch.Add(1) - 1
-	c.checkpoints.resetTriggers()
 	for i := range c.shards {
 		c.shards[i].awaitWriters()
 	}

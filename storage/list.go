@@ -68,10 +68,9 @@ func (s *Store) unsavedKeys(sec *section, from uint64) []orderedKey {
 
 // listKeys visits, in hash order, about limit keys of the selected database,
 // expired ones included. They are all those with a hash in from..through, a
-// range that has keys of one shard at most.
+// range that ends with from's shard at the latest.
 func (tx *Tx) listKeys(from uint64, limit int, visit func(key []byte, kind Kind, deadline int64)) (through uint64, err error) {
 	tx.holdOffFlushes()
-	from = tx.skipEmptyShards(from)
 	l := &tx.listing
 	for settled := false; !settled; {
 		if settled, err = l.fill(tx, from, limit); err != nil {
@@ -84,25 +83,6 @@ func (tx *Tx) listKeys(from uint64, limit int, visit func(key []byte, kind Kind,
 		}
 	}
 	return l.through, nil
-}
-
-// skipEmptyShards moves a cursor past the shards that memory alone shows to
-// have no keys, which in a small database are most.
-func (tx *Tx) skipEmptyShards(cursor uint64) uint64 {
-	sp := tx.space(tx.db)
-	for shard := shardOf(cursor); shard < shardCount-1 && !tx.touched; shard++ {
-		sh := &tx.store.shards[shard]
-		sh.mu.Lock()
-		sec := sp.sections[shard]
-		empty := sp.cold.Load() == 0 && (sec == nil || sec.records.Len() == 0)
-		tx.depends = max(tx.depends, sh.lastWrite)
-		sh.mu.Unlock()
-		if !empty {
-			break
-		}
-		cursor, _ = shardRange(shard + 1)
-	}
-	return cursor
 }
 
 // holdOffFlushes keeps a space's blocks from being swept during a walk. Any
