@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -23,6 +24,8 @@ const (
 	trimInterval = 5 * time.Second
 	// farewell is how long a client has to take its last replies.
 	farewell = time.Second
+	// handshakeTimeout is how long a client has to set up TLS.
+	handshakeTimeout = 10 * time.Second
 )
 
 var errQuit = errors.New("client quit")
@@ -30,16 +33,21 @@ var errQuit = errors.New("client quit")
 // session is the part of a command.Session that a connection drives.
 type session interface {
 	Prefetch(requests [][][]byte)
-	Execute(args [][]byte)
+	ExecuteSome(requests [][][]byte) (done int)
+	AppendPushes()
 	Sync() error
+	NeedsAuth() bool
 	Closing() bool
+	Idle()
+	Trim()
 }
 
 // connection serves one client in batches: one read, every whole command that
 // it brought, one sync, one write. It holds no lock between commands.
 type connection struct {
 	socket   net.Conn // for other goroutines, and for hanging up
-	stream   net.Conn // socket, safe against a client that writes before it reads
+	duplex   *duplex  // socket, safe against a client that writes before it reads
+	stream   net.Conn // duplex, or TLS above it
 	session  session
 	requests resp.Reader
 	replies  *resp.Writer
@@ -47,13 +55,19 @@ type connection struct {
 }
 
 func newConnection(socket net.Conn, s session, replies *resp.Writer) *connection {
-	return &connection{
-		socket:   socket,
-		stream:   newDuplex(socket, maxBacklog),
-		session:  s,
-		requests: resp.Reader{Limits: resp.DefaultLimits()},
-		replies:  replies,
-	}
+	d := newDuplex(socket, maxBacklog)
+	return &connection{socket: socket, duplex: d, stream: d, session: s, replies: replies}
+}
+
+// secure sets up TLS. It lies above the duplex, which can then read ahead
+// during a blocked write without touching the state of TLS.
+func (c *connection) secure(ctx context.Context, config *tls.Config) error {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	c.duplex.limit = maxBacklogBeforeAuth
+	stream := tls.Server(c.duplex, config)
+	c.stream = stream
+	return stream.HandshakeContext(ctx)
 }
 
 // serve runs until the client or ctx ends the connection, and says why it ended.
@@ -65,19 +79,18 @@ func (c *connection) serve(ctx context.Context) error {
 			err = c.runBatch(ctx)
 		}
 	}
-	_ = c.socket.Close() // nothing is left to tell the client
 	return err
 }
 
-// interrupt wakes the connection's goroutine from a network wait. That goroutine
-// moves the read deadline too, so it checks its context after doing so.
+// interrupt ends the network waits of the connection's goroutine, which then checks its context.
 func (c *connection) interrupt() {
-	_ = c.socket.SetReadDeadline(longAgo())
+	c.duplex.waker.wake()
 	_ = c.socket.SetWriteDeadline(time.Now().Add(farewell))
 }
 
-// read waits for more input.
+// read waits for more input, or to be woken.
 func (c *connection) read(ctx context.Context) error {
+	c.session.Idle()
 	for {
 		if !c.trimSet && c.requests.Size()+c.replies.Size() > idleMemory {
 			c.trimSet = true
@@ -86,12 +99,15 @@ func (c *connection) read(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		err := c.requests.Fill(c.stream)
-		if !c.trimSet || !errors.Is(err, os.ErrDeadlineExceeded) {
+		switch err := c.requests.Fill(c.stream); {
+		case err == nil || errors.Is(err, wokenError{}):
+			return nil
+		case !c.trimSet || !errors.Is(err, os.ErrDeadlineExceeded):
 			return err
 		}
 		c.requests.Trim()
 		c.replies.Trim()
+		c.session.Trim()
 		c.trimSet = false
 		_ = c.stream.SetReadDeadline(time.Time{})
 	}
@@ -100,32 +116,47 @@ func (c *connection) read(ctx context.Context) error {
 // runBatch executes the buffered commands and sends their replies.
 func (c *connection) runBatch(ctx context.Context) error {
 	for {
-		commands, refusal := c.requests.Next(lookahead)
+		ahead := c.setLimits()
+		commands, refusal := c.requests.Next(ahead)
 		c.session.Prefetch(commands)
-		for _, args := range commands {
-			if err := c.run(ctx, args); err != nil {
-				return err
-			}
+		if err := c.run(ctx, commands); err != nil {
+			return err
 		}
 		if refusal != nil {
 			return c.refuse(ctx, refusal)
 		}
-		if len(commands) < lookahead {
+		if len(commands) < ahead {
+			c.session.AppendPushes()
 			return c.flush(ctx)
 		}
 	}
 }
 
-func (c *connection) run(ctx context.Context, args [][]byte) error {
-	if err := ctx.Err(); err != nil {
-		return cmp.Or(c.flush(ctx), err)
+// setLimits returns how many commands may be parsed under the limits that it sets.
+// Before AUTH that is one, since each command may lift them for the next.
+func (c *connection) setLimits() (commands int) {
+	if c.session.NeedsAuth() {
+		c.requests.Limits, c.duplex.limit = resp.UnauthenticatedLimits(), maxBacklogBeforeAuth
+		return 1
 	}
-	c.session.Execute(args)
-	if c.session.Closing() {
-		return c.hangUp(ctx, errQuit)
-	}
-	if c.replies.Len() >= maxPendingReplies {
-		return c.flush(ctx)
+	c.requests.Limits, c.duplex.limit = resp.DefaultLimits(), maxBacklog
+	return lookahead
+}
+
+func (c *connection) run(ctx context.Context, commands [][][]byte) error {
+	for len(commands) > 0 {
+		if err := ctx.Err(); err != nil {
+			return cmp.Or(c.flush(ctx), err)
+		}
+		commands = commands[c.session.ExecuteSome(commands):]
+		if c.session.Closing() {
+			return c.hangUp(ctx, errQuit)
+		}
+		if c.replies.Len() >= maxPendingReplies {
+			if err := c.flush(ctx); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -160,12 +191,25 @@ func (c *connection) hangUp(ctx context.Context, cause error) error {
 	if err := c.flush(ctx); err != nil {
 		return err
 	}
-	if half, ok := c.socket.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil {
-		_ = c.socket.SetReadDeadline(time.Now().Add(farewell))
+	type halfCloser interface{ CloseWrite() error }
+	defer c.cutOffAfterFarewell().Stop()
+	if secure, ok := c.stream.(halfCloser); ok {
+		_ = secure.CloseWrite()
+	}
+	if half, ok := c.socket.(halfCloser); ok && half.CloseWrite() == nil {
+		_ = c.socket.SetReadDeadline(time.Time{})
 		_, _ = io.Copy(io.Discard, c.socket)
 	}
 	return cause
 }
 
-// longAgo is a deadline that ends a wait at once.
-func longAgo() time.Time { return time.Unix(1, 0) }
+// close ignores errors, since nothing is left to tell the client.
+func (c *connection) close() {
+	defer c.cutOffAfterFarewell().Stop()
+	_ = c.stream.Close()
+}
+
+// cutOffAfterFarewell works where a deadline does not: TLS sets its own for its last message.
+func (c *connection) cutOffAfterFarewell() *time.Timer {
+	return time.AfterFunc(farewell, func() { _ = c.socket.Close() })
+}

@@ -23,11 +23,16 @@ type echoSession struct {
 }
 
 func (*echoSession) Prefetch([][][]byte) {}
+func (*echoSession) AppendPushes()       {}
+func (*echoSession) NeedsAuth() bool     { return false }
+func (*echoSession) Idle()               {}
+func (*echoSession) Trim()               {}
 
-func (s *echoSession) Execute(args [][]byte) {
+func (s *echoSession) ExecuteSome(requests [][][]byte) int {
 	time.Sleep(s.work)
 	s.executed++
-	s.replies.Bulk(args[0])
+	s.replies.Bulk(requests[0][0])
+	return 1
 }
 
 func (s *echoSession) Sync() error {
@@ -42,7 +47,10 @@ func (s *echoSession) Closing() bool { return false }
 func servePipe(ctx context.Context, t *testing.T, s *echoSession) (*client, *connection, <-chan error) {
 	near, far := net.Pipe()
 	conn, ended := newConnection(far, s, &s.replies), make(chan error, 1)
-	go func() { ended <- conn.serve(ctx) }()
+	go func() {
+		defer conn.close()
+		ended <- conn.serve(ctx)
+	}()
 	return newClient(t, near), conn, ended
 }
 

@@ -9,6 +9,8 @@ import (
 const (
 	// maxBacklog bounds the input that is read ahead for one client.
 	maxBacklog = 1 << 30
+	// maxBacklogBeforeAuth does so for one that has yet to give the password.
+	maxBacklogBeforeAuth = 64 << 10
 	// stallTimeout is how long a write may stay blocked with the backlog full.
 	stallTimeout = 5 * time.Second
 )
@@ -20,24 +22,25 @@ var errBacklog = errors.New("too many requests sent without reading a reply")
 // full, each side would otherwise wait for the other for ever.
 //
 // A write that the socket takes at once costs one system call and no goroutine.
-// One goroutine at a time may use a duplex.
+// One goroutine at a time may use a duplex, and any may wake it.
 type duplex struct {
 	net.Conn
 	eager        *eagerWriter // nil if every write must be assumed to block
+	waker        waker
 	backlog      backlog
 	limit        int
 	readDeadline time.Time
 }
 
 func newDuplex(socket net.Conn, limit int) *duplex {
-	return &duplex{Conn: socket, eager: newEagerWriter(socket), limit: limit}
+	return &duplex{Conn: socket, eager: newEagerWriter(socket), waker: waker{socket: socket}, limit: limit}
 }
 
 func (d *duplex) Read(p []byte) (int, error) {
 	if d.backlog.size > 0 {
 		return d.backlog.take(p), nil
 	}
-	return d.Conn.Read(p)
+	return d.waker.read(p, d.readDeadline)
 }
 
 func (d *duplex) Write(p []byte) (int, error) {

@@ -2,28 +2,46 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"sync"
 	"time"
 
+	"github.com/bitroll/bitroll/server/internal/command"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
-// acceptPause is the wait after a passing failure, such as too many open files.
-const acceptPause = 250 * time.Millisecond
+const (
+	// acceptPause is the wait after a passing failure, such as too many open files.
+	acceptPause = 250 * time.Millisecond
+	// idleCheckInterval is by how much a client can outstay the idle timeout.
+	idleCheckInterval = time.Second
+)
 
 // Serve answers the clients of l, and closes l when it returns. Once the server
 // has stopped it returns what Close does: nil, or the store's failure. If l
 // fails first, Serve returns that error, and the server stays open.
-func (s *Server) Serve(l net.Listener) error {
+func (s *Server) Serve(l net.Listener) error { return s.serve(l, nil) }
+
+// ServeTLS is Serve with TLS, for a plain listener. A client has ten seconds
+// for its handshake. config must provide a certificate.
+func (s *Server) ServeTLS(l net.Listener, config *tls.Config) error {
+	if config == nil || len(config.Certificates) == 0 && config.GetCertificate == nil && config.GetConfigForClient == nil {
+		_ = l.Close()
+		return errors.New("the TLS configuration has no certificate")
+	}
+	return s.serve(l, config)
+}
+
+func (s *Server) serve(l net.Listener, config *tls.Config) error {
 	closeListener := sync.OnceFunc(func() { _ = l.Close() })
 	defer closeListener()
 	defer context.AfterFunc(s.running, closeListener)()
 
 	if s.join() {
-		err := s.accept(l)
+		err := s.accept(l, config)
 		s.users.Done()
 		if s.running.Err() == nil {
 			return fmt.Errorf("accept connections: %w", err)
@@ -33,11 +51,11 @@ func (s *Server) Serve(l net.Listener) error {
 }
 
 // accept starts a goroutine for each client until l fails for good.
-func (s *Server) accept(l net.Listener) error {
+func (s *Server) accept(l net.Listener, config *tls.Config) error {
 	for {
 		socket, err := l.Accept()
 		if err == nil {
-			s.users.Go(func() { s.serveClient(socket) })
+			s.users.Go(func() { s.serveClient(socket, config) })
 			continue
 		}
 		var failure interface{ Temporary() bool }
@@ -55,12 +73,58 @@ func (s *Server) accept(l net.Listener) error {
 
 // serveClient defers nothing: after a panic the store must not look free, or a
 // Close in progress could checkpoint half a command.
-func (s *Server) serveClient(socket net.Conn) {
+func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
+	ctx, drop := context.WithCancel(s.running)
 	replies := new(resp.Writer)
 	session := s.engine.NewSession(replies)
-	err := newConnection(socket, session, replies).serve(s.running)
+	conn := newConnection(socket, session, replies)
+	refusal := session.Connect(peerOf(conn, drop))
+
+	var err error
+	if config != nil {
+		err = conn.secure(ctx, config)
+	}
+	switch {
+	case err != nil:
+		s.log.Debug("TLS handshake failed", "client", socket.RemoteAddr(), "error", err)
+	case refusal != nil:
+		conn.interrupt() // bounds the wait to deliver the refusal
+		err = conn.refuse(ctx, refusal)
+	default:
+		err = conn.serve(ctx)
+	}
+
 	session.Close()
+	conn.close()
+	drop()
 	if errors.Is(err, resp.ErrHTTP) || errors.Is(err, errBacklog) {
 		s.log.Warn("dropped a client", "client", socket.RemoteAddr(), "reason", err)
+	}
+}
+
+func peerOf(conn *connection, drop func()) command.Peer {
+	local := conn.socket.LocalAddr()
+	peer := command.Peer{Wake: conn.duplex.waker.wake, Drop: drop}
+	if peer.Unix = local.Network() == "unix"; peer.Unix {
+		// The client has no address. Tools expect Redis's stand-in, with a port.
+		peer.LocalAddr = local.String() + ":0"
+		peer.Addr = peer.LocalAddr
+	} else {
+		peer.Addr, peer.LocalAddr = conn.socket.RemoteAddr().String(), local.String()
+	}
+	return peer
+}
+
+// dropIdleClients enforces the idle timeout, which may change, until the server stops.
+func (s *Server) dropIdleClients() {
+	ticker := time.NewTicker(idleCheckInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			s.engine.DropIdleClients()
+		case <-s.running.Done():
+			return
+		}
 	}
 }

@@ -102,7 +102,7 @@ func TestListenerFailures(t *testing.T) {
 
 type panicSession struct{ echoSession }
 
-func (*panicSession) Execute([][]byte) { panic("a bug in a command") }
+func (*panicSession) ExecuteSome([][][]byte) int { panic("a bug in a command") }
 
 func TestPanicEndsTheProcess(t *testing.T) {
 	const child = "BITROLL_TEST_PANIC"

@@ -22,7 +22,8 @@ type handle struct {
 	fromDisk bool
 	changed  bool
 	// existed and expires say how the key is counted in its space.
-	existed, expires bool
+	existed, expires   bool
+	reads, missedReads int32
 
 	kind     Kind
 	deadline int64

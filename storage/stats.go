@@ -13,7 +13,7 @@ type Stats struct {
 	// what a crash would have to replay.
 	DiskBytes, JournalBytes int64
 
-	// Keys that readers found and did not find.
+	// Keys that [Tx.CountRead] found and did not find.
 	KeyspaceHits, KeyspaceMisses int64
 	// Keys that were looked up in memory alone, and keys and pieces that were
 	// looked up on disk.
@@ -45,10 +45,15 @@ func (t *tally) count(h *handle) {
 	t.lookups++
 	t.diskLookups += int64(one(h.fromDisk))
 	t.changes += int64(one(h.changed))
-	if h.access == Read {
-		t.reads++
-		t.missedReads += int64(one(h.kind == KindNone))
-	}
+	t.reads, t.missedReads = t.reads+int64(h.reads), t.missedReads+int64(h.missedReads)
+	h.reads, h.missedReads = 0, 0
+}
+
+// CountRead counts a read of a key as a hit or a miss in [Stats].
+func (tx *Tx) CountRead(db int, key []byte) {
+	h := tx.handleIn(db, key)
+	h.reads++
+	h.missedReads += int32(one(h.kind == KindNone))
 }
 
 func (s *Store) tally() (sum tally) {

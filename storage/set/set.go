@@ -14,6 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/storage/internal/prefetch"
 )
 
 // Set is a set of byte strings.
@@ -56,6 +57,33 @@ func (s *Set) Has(member []byte) bool {
 	}
 	_, _, found := s.find(s.itemOf(member))
 	return found
+}
+
+// Prefetch starts to load what looking up the members will touch. Each lookup is
+// a chain of cache misses; taking one link of all chains at a time overlaps them.
+func (s *Set) Prefetch(members [][]byte) {
+	const most, tooSmallToMiss = 32, 8
+	if s == nil || len(s.entries) < tooSmallToMiss {
+		return
+	}
+	var places [most]struct {
+		entry, slot int
+		block       *block
+	}
+	members = members[:min(len(members), most)]
+	for i, member := range members {
+		hash := s.itemOf(member).hash
+		places[i].entry = s.locate(hash)
+		places[i].slot = s.guess(places[i].entry, hash)
+		prefetch.Line(s.entries[places[i].entry].cell)
+	}
+	for i := range members {
+		places[i].block = s.entries[places[i].entry].cell.Get()
+		prefetch.Line(places[i].block)
+	}
+	for _, p := range places[:len(members)] {
+		p.block.prefetch(p.slot)
+	}
 }
 
 // find returns the entry and the slot where an item is or belongs. The set is not empty.

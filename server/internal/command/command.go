@@ -69,14 +69,18 @@ type command struct {
 	flags   flags
 	example string // a redis-cli transcript that starts from an empty store; <number> and <text> stand for what varies
 	run     handler
+	// prefetch, if set, is told the second arguments of a series of commands on
+	// one key before they run. It affects nothing but speed.
+	prefetch func(c *call, key []byte, items [][]byte)
 
 	// A container runs the subcommand that its first argument names. The table
 	// adds HELP. Its own handler, if it has one, serves a call without arguments.
 	subcommands []command
 
-	group group  // set by allCommands
-	words int    // in the name; set by the table
-	label string // Redis's spelling of the name, as in "client|id"; set by the table
+	group  group  // set by allCommands
+	words  int    // in the name; set by the table
+	serial bool   // can be part of a series; set by the table
+	label  string // Redis's spelling of the name, as in "client|id"; set by the table
 }
 
 // A handler gets the arguments after the command's name. It either replies or

@@ -1,8 +1,10 @@
 package command
 
-// Prefetch prepares for requests that are about to be executed. It affects
-// nothing but speed.
+// Prefetch prepares for requests that are about to be executed. Call it whenever
+// input has come, even without a whole request: it ends the session's idle time.
 func (s *Session) Prefetch(requests [][][]byte) {
+	s.client.idleSince.Store(busy)
+	s.stopwatch.stop()
 	const worthwhile = 4
 	if len(requests) < worthwhile {
 		return

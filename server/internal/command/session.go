@@ -8,46 +8,92 @@ import (
 type Session struct {
 	commands *table
 	call     call
-	db       int
+	client   *client
+
+	db                        int
+	authenticated             bool
+	name, libName, libVersion string
+
+	queue   queue
+	series  series
+	watches *watchList // nil if no key is watched
+	tracker *tracker   // nil if tracking is off
+
+	last      *command
+	processed int64
+	stopwatch stopwatch
 }
 
 // NewSession returns a session that appends its replies to w.
 func (e *Engine) NewSession(w *resp.Writer) *Session {
-	s := &Session{commands: e.commands}
+	s := &Session{
+		commands:      e.commands,
+		client:        &client{id: e.clients.lastID.Add(1), connected: e.clients.clock()},
+		authenticated: e.settings.Password() == "",
+	}
 	s.call = call{tx: e.store.NewTx(), reply: w, zone: e.zone, session: s, engine: e, databases: e.store.Databases()}
 	return s
 }
 
-// Execute runs one request, a command's name and then its arguments, and
-// appends the reply. It keeps no reference to the request.
-func (s *Session) Execute(request [][]byte) {
-	reply := s.call.reply
-	start := reply.Mark()
-	if err := s.dispatch(request); err != nil {
-		reply.Rewind(start)
-		reply.Error(errorText(err))
-	}
+// Connect lists the session among the server's clients, or says why there is no room for it.
+func (s *Session) Connect(peer Peer) error {
+	s.client.peer = peer
+	s.Idle()
+	s.publish()
+	return s.call.engine.clients.add(s.client, s.call.engine.settings.MaxClients())
 }
 
-func (s *Session) dispatch(request [][]byte) error {
-	cmd, err := s.commands.resolve(request)
-	if err != nil {
-		return err
-	}
-	args := request[cmd.words:]
-	if cmd.flags&(write|readOnly) == 0 {
-		return cmd.run(&s.call, args)
-	}
-	s.declareKeys(cmd, request, s.db)
-	return s.call.tx.Run(s.db, func() error { return cmd.run(&s.call, args) })
+// NeedsAuth reports whether the client has yet to give the password.
+func (s *Session) NeedsAuth() bool {
+	return !s.authenticated && s.call.engine.settings.Password() != ""
 }
 
 // Sync blocks until all that the pending replies reveal is durable. Call it
 // before sending them, and send none of them if it fails.
-func (s *Session) Sync() error { return s.call.tx.Sync() }
+func (s *Session) Sync() error {
+	s.stopwatch.stop()
+	s.publish()
+	return s.call.tx.Sync()
+}
+
+// Idle says that the connection waits for input, until the next Prefetch.
+func (s *Session) Idle() { s.client.idleSince.Store(int64(s.call.engine.clients.clock())) }
+
+// Trim frees the memory that is kept only to make the next transaction quick.
+func (s *Session) Trim() {
+	if !s.queue.open {
+		s.queue = queue{}
+	}
+}
 
 // Closing reports whether the connection should send its pending replies and close.
 func (s *Session) Closing() bool { return s.call.closing }
 
 // Close ends the session, which must not be used again.
-func (s *Session) Close() { s.call = call{closing: true} }
+func (s *Session) Close() {
+	s.unwatch()
+	s.stopTracking()
+	s.publish()
+	s.call.engine.clients.remove(s.client)
+	s.call = call{closing: true}
+}
+
+// publish shows other clients the session's state. Doing so once for a batch of
+// replies keeps locks and atomics out of each command.
+func (s *Session) publish() {
+	status := clientStatus{
+		name: s.name, libName: s.libName, libVersion: s.libVersion,
+		last: s.last, commands: s.processed, db: s.db, protocol: s.call.reply.Protocol(),
+		queued: -1, queuedBytes: s.queue.size,
+		tracking: s.tracker != nil, broadcast: s.tracker != nil && s.tracker.broadcast,
+	}
+	if s.queue.open {
+		status.queued = len(s.queue.commands)
+	}
+	if s.watches != nil {
+		status.watched = len(s.watches.keys)
+	}
+	s.client.mu.Lock()
+	s.client.status = status
+	s.client.mu.Unlock()
+}

@@ -8,26 +8,28 @@ func setCommands() []command {
 
 func setChangeCommands() []command {
 	return []command{{
-		name:    "SADD",
-		syntax:  "key member [member ...]",
-		summary: "Adds members to a set and returns how many were new.",
-		arity:   -3,
-		keys:    writesKey(1),
-		flags:   write | fast,
-		run:     sadd,
+		name:     "SADD",
+		syntax:   "key member [member ...]",
+		summary:  "Adds members to a set and returns how many were new.",
+		arity:    -3,
+		keys:     writesKey(1),
+		flags:    write | fast,
+		run:      sadd,
+		prefetch: prefetchMembers,
 		example: `
 			> SADD guests ada bob
 			(integer) 2
 			> SADD guests bob eve
 			(integer) 1`,
 	}, {
-		name:    "SREM",
-		syntax:  "key member [member ...]",
-		summary: "Removes members from a set and returns how many were in it. The key goes with the last one.",
-		arity:   -3,
-		keys:    writesKey(1),
-		flags:   write | fast,
-		run:     srem,
+		name:     "SREM",
+		syntax:   "key member [member ...]",
+		summary:  "Removes members from a set and returns how many were in it. The key goes with the last one.",
+		arity:    -3,
+		keys:     writesKey(1),
+		flags:    write | fast,
+		run:      srem,
+		prefetch: prefetchMembers,
 		example: `
 			> SADD guests ada bob
 			(integer) 2
@@ -66,13 +68,14 @@ func setMemberCommands() []command {
 			> SCARD guests
 			(integer) 2`,
 	}, {
-		name:    "SISMEMBER",
-		syntax:  "key member",
-		summary: "Returns 1 if a member is in a set, and otherwise 0.",
-		arity:   3,
-		keys:    readsKey(1),
-		flags:   readOnly | fast,
-		run:     sismember,
+		name:     "SISMEMBER",
+		syntax:   "key member",
+		summary:  "Returns 1 if a member is in a set, and otherwise 0.",
+		arity:    3,
+		keys:     readsKey(1),
+		flags:    readOnly | fast,
+		run:      sismember,
+		prefetch: prefetchMembers,
 		example: `
 			> SADD guests ada
 			(integer) 1
@@ -152,4 +155,9 @@ func smismember(c *call, args [][]byte) error {
 		c.reply.Bit(s.Has(member))
 	}
 	return nil
+}
+
+func prefetchMembers(c *call, key []byte, members [][]byte) {
+	s, _ := c.tx.Set(key) // The commands themselves report a wrong type.
+	s.Prefetch(members)
 }

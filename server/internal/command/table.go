@@ -31,6 +31,7 @@ func newTable(commands []command) *table {
 // complete fills in what follows from a declaration.
 func (cmd *command) complete() {
 	cmd.words = 1 + strings.Count(cmd.name, " ")
+	cmd.serial = cmd.canBeSerial()
 	cmd.label = strings.ToLower(strings.ReplaceAll(cmd.name, " ", "|"))
 	if cmd.subcommands != nil {
 		cmd.subcommands = append(slices.Clip(cmd.subcommands), helpCommand(cmd))

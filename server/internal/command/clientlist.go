@@ -1,0 +1,225 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bitroll/bitroll/server/internal/resp"
+)
+
+func clientListSubcommands() []command {
+	return []command{{
+		name:    "CLIENT INFO",
+		summary: "Describes this connection.",
+		arity:   2,
+		run:     clientInfo,
+		example: `
+			> CLIENT SETNAME importer
+			OK
+			> CLIENT INFO
+			id=<number> <text> name=importer <text>`,
+	}, {
+		name:    "CLIENT LIST",
+		syntax:  "[TYPE type] [ID id [id ...]]",
+		summary: "Describes connections, one on each line.",
+		arity:   -2,
+		flags:   admin,
+		run:     clientList,
+		example: `
+			> CLIENT SETNAME importer
+			OK
+			> CLIENT LIST
+			id=<number> <text> name=importer <text>`,
+	}, {
+		name:    "CLIENT KILL",
+		syntax:  "address|filter value [filter value ...]",
+		summary: "Closes the connection from an address, or counts and closes those that pass all the filters: ID, ADDR, LADDR, TYPE, USER, MAXAGE and SKIPME.",
+		arity:   -3,
+		flags:   admin,
+		run:     clientKill,
+		example: `
+			> CLIENT KILL ID 99
+			(integer) 0`,
+	}}
+}
+
+const (
+	errNoSuchClient  replyError = "ERR No such client"
+	errClientID      replyError = "ERR Invalid client ID"
+	errClientIDRange replyError = "ERR client-id should be greater than 0"
+	errMaxAge        replyError = "ERR maxage is not an integer or out of range"
+	errMaxAgeRange   replyError = "ERR maxage should be greater than 0"
+)
+
+func clientInfo(c *call, _ [][]byte) error {
+	describeClients(c, c.session.client)
+	return nil
+}
+
+func clientList(c *call, args [][]byte) error {
+	clients := c.engine.clients.list()
+	switch {
+	case len(args) == 0:
+	case len(args) == 2 && is(args[0], "TYPE"):
+		normal, err := parseClientType(args[1])
+		if err != nil {
+			return err
+		}
+		if !normal {
+			clients = nil
+		}
+	case len(args) > 1 && is(args[0], "ID"):
+		var err error
+		if clients, err = pickClients(clients, args[1:]); err != nil {
+			return err
+		}
+	default:
+		return errSyntax
+	}
+	describeClients(c, clients...)
+	return nil
+}
+
+// pickClients finds clients, which are in order, by their IDs.
+func pickClients(clients []*client, ids [][]byte) (picked []*client, err error) {
+	for _, arg := range ids {
+		id, ok := resp.ParseInt(arg)
+		if !ok {
+			return nil, errClientID
+		}
+		if at, found := slices.BinarySearchFunc(clients, id, func(c *client, id int64) int { return cmp.Compare(c.id, id) }); found {
+			picked = append(picked, clients[at])
+		}
+	}
+	return picked, nil
+}
+
+// parseClientType reports whether arg names the only type of client that this server has.
+func parseClientType(arg []byte) (normal bool, err error) {
+	if is(arg, "MASTER") || is(arg, "REPLICA") || is(arg, "SLAVE") || is(arg, "PUBSUB") {
+		return false, nil
+	}
+	if !is(arg, "NORMAL") {
+		return false, replyError(fmt.Sprintf("ERR Unknown client type '%s'", excerpt(arg, maxExcerpt)))
+	}
+	return true, nil
+}
+
+func describeClients(c *call, clients ...*client) {
+	c.session.publish()
+	now := c.engine.clients.clock()
+	var text strings.Builder
+	for _, client := range clients {
+		status, last := client.currentStatus(), "NULL"
+		if status.last != nil {
+			last = status.last.label
+		}
+		fmt.Fprintf(&text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=0 psub=0 ssub=0 ",
+			client.id, client.peer.Addr, client.peer.LocalAddr, status.name,
+			(now-client.connected)/time.Second, client.idleFor(now)/time.Second, status.flags(client.peer), status.db)
+		fmt.Fprintf(&text, "multi=%d watch=%d multi-mem=%d cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-cmds=%d\n",
+			status.queued, status.watched, status.queuedBytes, last, defaultUser, redirection(status.tracking),
+			status.protocol, status.libName, status.libVersion, status.commands)
+	}
+	c.reply.Verbatim(text.String())
+}
+
+func (s *clientStatus) flags(peer Peer) string {
+	var letters []byte
+	for i, set := range []bool{s.queued >= 0, s.tracking, s.broadcast, peer.Unix} {
+		if set {
+			letters = append(letters, "xtBU"[i])
+		}
+	}
+	return cmp.Or(string(letters), "N")
+}
+
+// A clientFilter's zero value passes every client.
+type clientFilter struct {
+	id              int64
+	addr, localAddr *string
+	minAge          int64 // in seconds
+	otherType       bool
+	skipCaller      bool
+}
+
+func clientKill(c *call, args [][]byte) error {
+	if len(args) == 1 {
+		if killClients(c, clientFilter{addr: new(string(args[0]))}) == 0 {
+			return errNoSuchClient
+		}
+		c.reply.OK()
+		return nil
+	}
+	filter := clientFilter{skipCaller: true}
+	for ; len(args) > 0; args = args[2:] {
+		if len(args) == 1 {
+			return errSyntax
+		}
+		if err := filter.set(args[0], args[1]); err != nil {
+			return err
+		}
+	}
+	c.reply.Int(killClients(c, filter))
+	return nil
+}
+
+func (f *clientFilter) set(name, value []byte) error {
+	number, isNumber := resp.ParseInt(value)
+	switch {
+	case is(name, "ID"):
+		if f.id = number; !isNumber || number < 1 {
+			return errClientIDRange
+		}
+	case is(name, "MAXAGE"):
+		if !isNumber {
+			return errMaxAge
+		}
+		if f.minAge = number; number < 1 {
+			return errMaxAgeRange
+		}
+	case is(name, "ADDR"):
+		f.addr = new(string(value))
+	case is(name, "LADDR"):
+		f.localAddr = new(string(value))
+	case is(name, "TYPE"):
+		normal, err := parseClientType(value)
+		f.otherType = !normal
+		return err
+	case is(name, "USER"):
+		if string(value) != defaultUser {
+			return replyError(fmt.Sprintf("ERR No such user '%s'", excerpt(value, maxExcerpt)))
+		}
+	case is(name, "SKIPME") && (is(value, "YES") || is(value, "NO")):
+		f.skipCaller = is(value, "YES")
+	default:
+		return errSyntax
+	}
+	return nil
+}
+
+func (f *clientFilter) passes(c *client, now time.Duration) bool {
+	return !f.otherType && (f.id == 0 || f.id == c.id) &&
+		(f.addr == nil || *f.addr == c.peer.Addr) &&
+		(f.localAddr == nil || *f.localAddr == c.peer.LocalAddr) &&
+		int64((now-c.connected)/time.Second) >= f.minAge
+}
+
+func killClients(c *call, filter clientFilter) (killed int64) {
+	clients, now := c.engine.clients.list(), c.engine.clients.clock()
+	for _, client := range clients {
+		isCaller := client == c.session.client
+		if isCaller && filter.skipCaller || !filter.passes(client, now) {
+			continue
+		}
+		if killed++; isCaller {
+			c.closing = true // after its reply
+		} else {
+			client.drop()
+		}
+	}
+	return killed
+}

@@ -1,0 +1,172 @@
+package command
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bitroll/bitroll/storage"
+)
+
+// Past either bound a client is told to drop its whole cache.
+const (
+	maxTrackedBytes = 256 << 20 // about a million short keys
+	maxStaleBytes   = 8 << 20   // of invalidations that wait for the client
+	staleOverhead   = 16
+)
+
+type trackingMode struct {
+	broadcast, optIn, optOut, noLoop bool
+}
+
+// A tracker collects the keys that a client must drop from its cache. Writers
+// only leave them here. The session sends them between its replies, so one never
+// overtakes the reply that it invalidates.
+type tracker struct {
+	watcher *storage.Watcher
+	own     *storage.Tx
+	wake    func()
+
+	// For the session's goroutine.
+	trackingMode
+	caching     bool // CLIENT CACHING applies
+	longestKey  int  // among those tracked
+	read, wrote bool // in the running storage transaction
+
+	pending atomic.Bool // there is something to send
+
+	mu         sync.Mutex
+	prefixes   []string // sorted, and none starts another; only the session changes them
+	stale      []string
+	staleBytes int
+	allStale   bool
+}
+
+func newTracker(s *Session) *tracker {
+	t := &tracker{own: s.call.tx, wake: s.client.peer.Wake}
+	t.watcher = s.call.engine.store.NewWatcher(t.notice)
+	return t
+}
+
+// notice runs on the writer's goroutine, under a lock of the store.
+func (t *tracker) notice(e storage.Event) {
+	// A change uses up the watch, so a transaction that also read must hear of its own.
+	if e.By == t.own && !e.Flush && t.noLoop && t.wrote && !t.read {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !e.Flush && !t.covers(e.Key) {
+		return
+	}
+	t.staleBytes += len(e.Key) + staleOverhead
+	if e.Flush || t.allStale || t.staleBytes > maxStaleBytes {
+		t.stale, t.staleBytes, t.allStale = nil, 0, true
+	} else {
+		t.stale = append(t.stale, string(e.Key))
+	}
+	if !t.pending.Swap(true) && e.By != t.own {
+		t.wake()
+	}
+}
+
+func (t *tracker) covers(key []byte) bool {
+	if len(t.prefixes) == 0 {
+		return true
+	}
+	_, found := slices.BinarySearchFunc(t.prefixes, key, func(prefix string, key []byte) int {
+		switch start := key[:min(len(key), len(prefix))]; {
+		case prefix < string(start):
+			return -1
+		case prefix > string(start):
+			return 1
+		}
+		return 0
+	})
+	return found
+}
+
+// track watches the keys that a command is about to read. They are claimed.
+func (s *Session) track(cmd *command, request [][]byte) {
+	t := s.tracker
+	t.wrote = t.wrote || cmd.flags&write != 0
+	if cmd.flags&readOnly == 0 || t.broadcast || t.optIn && !t.caching || t.optOut && t.caching {
+		return
+	}
+	cmd.eachKey(request, s.db, s.call.databases, func(_ int, key []byte, _ storage.Access) {
+		s.call.tx.Watch(t.watcher, storage.AnyDB, key) // an invalidation names no database
+		t.read, t.longestKey = true, max(t.longestKey, len(key))
+	})
+	if t.watcher.Len() > maxTrackedBytes/(t.longestKey+watchOverhead) {
+		t.notice(storage.Event{Flush: true, By: t.own})
+	}
+}
+
+// endTrackedRun follows each storage transaction that ran commands.
+func (s *Session) endTrackedRun() {
+	if t := s.tracker; t != nil {
+		t.read, t.wrote = false, false
+	}
+}
+
+// AppendPushes appends the invalidations that are due. Call it after the last
+// command of a batch, and when the peer is woken.
+func (s *Session) AppendPushes() {
+	if s.tracker != nil {
+		s.appendInvalidations()
+	}
+}
+
+func (s *Session) appendInvalidations() {
+	t, reply := s.tracker, s.call.reply
+	if !t.pending.Load() {
+		return
+	}
+	s.stopwatch.stop()
+	stale, all := t.takeStale()
+	switch {
+	case all:
+		if !t.broadcast {
+			t.watcher.Forget()
+			t.longestKey = 0
+		}
+		s.startInvalidation()
+		reply.Null()
+	case t.broadcast:
+		slices.Sort(stale)
+		s.invalidate(slices.Compact(stale)...)
+	default:
+		for _, key := range stale {
+			s.invalidate(key)
+		}
+	}
+}
+
+func (t *tracker) takeStale() (keys []string, all bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	keys, all = t.stale, t.allStale
+	t.stale, t.staleBytes, t.allStale = nil, 0, false
+	t.pending.Store(false)
+	return keys, all
+}
+
+func (s *Session) startInvalidation() {
+	s.call.reply.Push(2)
+	s.call.reply.BulkString("invalidate")
+}
+
+func (s *Session) invalidate(keys ...string) {
+	s.startInvalidation()
+	s.call.reply.Array(len(keys))
+	for _, key := range keys {
+		s.call.reply.BulkString(key)
+	}
+}
+
+func (s *Session) stopTracking() {
+	if s.tracker != nil {
+		s.tracker.watcher.Close()
+		s.tracker = nil
+	}
+}

@@ -1,0 +1,62 @@
+package server
+
+import (
+	"errors"
+	"net"
+	"os"
+	"sync"
+	"time"
+)
+
+// wakeGrace is how long a read that starts after a wake still looks for input.
+// Without it a steady flow of pushes would keep a client's requests from being read.
+const wakeGrace = time.Millisecond
+
+// wokenError ends a read that was woken. It is temporary, so TLS survives it.
+type wokenError struct{}
+
+func (wokenError) Error() string   { return "read woken" }
+func (wokenError) Timeout() bool   { return true }
+func (wokenError) Temporary() bool { return true }
+
+// A waker lets any goroutine end the current or the next wait for input. It
+// borrows the socket's read deadline, but only while a read of its own waits.
+type waker struct {
+	socket net.Conn
+
+	mu             sync.Mutex
+	waiting, woken bool
+}
+
+func (w *waker) wake() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.woken = true; w.waiting {
+		_ = w.socket.SetReadDeadline(longAgo())
+	}
+}
+
+// read reads from the socket, whose read deadline is and stays deadline. A wake
+// is remembered until a read reports it.
+func (w *waker) read(p []byte, deadline time.Time) (int, error) {
+	w.mu.Lock()
+	if w.waiting = !w.woken; w.woken {
+		_ = w.socket.SetReadDeadline(time.Now().Add(wakeGrace))
+	}
+	w.mu.Unlock()
+
+	n, err := w.socket.Read(p)
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waiting = false; w.woken {
+		_ = w.socket.SetReadDeadline(deadline)
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			w.woken, err = false, wokenError{}
+		}
+	}
+	return n, err
+}
+
+// longAgo is a deadline that ends a wait at once.
+func longAgo() time.Time { return time.Unix(1, 0) }
