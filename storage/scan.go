@@ -52,7 +52,6 @@ func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
 // transaction has changed none.
 func (tx *Tx) sampleMemory() (key []byte, ok bool) {
 	const attempts = 8
-	tx.holdOffFlushes()
 	sp := tx.space(tx.db)
 	for i := 0; i < attempts && !ok && !tx.touched && sp.cold.Load() == 0; i++ {
 		shard := rand.IntN(shardCount)

@@ -23,7 +23,7 @@ func (c *call) replyRange(value *bitmap.Bitmap, start, n uint64) error {
 	case c.streams(n):
 		c.reply.BulkFrom(new(value.Detach(start, n)), start, n)
 	default:
-		c.reply.Bulk(c.expand(value, start, n))
+		c.reply.BulkOf(value, start, n)
 	}
 	return nil
 }

@@ -25,6 +25,12 @@ type stream struct {
 	start, n uint64
 }
 
+// BulkOf writes bytes [start, start+n) of src as a bulk string, at once.
+func (w *Writer) BulkOf(src Source, start, n uint64) {
+	w.header('$', n)
+	w.buf = append(src.AppendRange(w.buf, start, n), crlf...)
+}
+
 // BulkFrom writes bytes [start, start+n) of src as a bulk string. They are
 // produced a chunk at a time by WriteTo, and src must not change until then.
 func (w *Writer) BulkFrom(src Source, start, n uint64) {

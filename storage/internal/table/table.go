@@ -67,15 +67,21 @@ func (t *Table) PrefetchSlot(hash uint64) {
 
 // PrefetchRecord starts to load the record that a lookup will probably find.
 func (t *Table) PrefetchRecord(hash uint64) {
+	const typicalSize = 32
+	if r := t.Guess(hash); r != nil {
+		prefetch.Line(&r[0])
+		prefetch.Line(&r[min(typicalSize, len(r))-1])
+	}
+}
+
+// Guess returns the record that a lookup will probably find, or nil, without reading it.
+func (t *Table) Guess(hash uint64) Record {
 	for i := t.home(uint32(hash)); i < len(t.slots) && t.slots[i] != 0; i++ {
 		if slot := t.slots[i]; uint32(slot>>32) == uint32(hash) {
-			const typicalSize = 32
-			r := t.at(slot)
-			prefetch.Line(&r[0])
-			prefetch.Line(&r[min(typicalSize, len(r))-1])
-			return
+			return t.at(slot)
 		}
 	}
+	return nil
 }
 
 // Put gives a key its deadline and value, of at most 255 bytes, and returns its
