@@ -3,7 +3,7 @@ package storage
 import (
 	"reflect"
 
-	"github.com/bitroll/bitroll/storage/internal/prefetch"
+	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 // hint is a key that a coming transaction will probably use.

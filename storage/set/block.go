@@ -8,7 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitroll/bitroll/storage/internal/prefetch"
+	"github.com/bitroll/bitroll/internal/prefetch"
 	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/bitroll/bitroll/bitmap/piece"
-	"github.com/bitroll/bitroll/storage/internal/prefetch"
+	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 // Set is a set of byte strings.

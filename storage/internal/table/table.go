@@ -16,7 +16,7 @@ import (
 	"iter"
 	"math/rand/v2"
 
-	"github.com/bitroll/bitroll/storage/internal/prefetch"
+	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 const (
