@@ -19,6 +19,9 @@ func (tx *Tx) ChangeBoard(key []byte, change checkin.Change) (changed int, err e
 	if board == nil {
 		board = checkin.NewBoard(tx.store.seed)
 	}
+	if err := board.Check(change); err != nil {
+		return 0, err
+	}
 	// Only the board can tell whether it changes, so count it as touched meanwhile.
 	touched := tx.touched
 	tx.touched = true

@@ -1,60 +1,110 @@
 package checkin
 
-import "iter"
+import (
+	"errors"
+	"math"
+	"math/bits"
+)
 
-// Apply makes a change and returns the number of days that it changed. Zero
-// means that the board is exactly as it was.
+// maxJoined is how many users can ever join a board, as numbers are not reused.
+const maxJoined = min(math.MaxUint32, math.MaxInt-pageUsers)
+
+// ErrFull is the refusal of a new user by a board that has no number left.
+var ErrFull = errors.New("the board is full and takes no new users")
+
+// Check returns [ErrFull] if a change needs room that the board lacks.
+func (b *Board) Check(c Change) error {
+	joins := c.action == actionSign || c.action == actionSignDays || c.action == actionMakeUp || c.action == actionExcuse
+	if joins && b != nil && b.joined == maxJoined {
+		if _, _, found := b.find(c.user); !found {
+			return ErrFull
+		}
+	}
+	return nil
+}
+
+// Apply makes a change and returns how much it changed, as the function that
+// made the change describes. Zero means that the board is exactly as it was,
+// which is also the outcome of a change that [Board.Check] refuses.
 func (b *Board) Apply(c Change) (changed int) {
+	if b.Check(c) != nil {
+		return 0
+	}
 	// Each action loads what it needs before its first write, so that an
 	// unreadable piece cannot leave the pages and the rolls at odds.
 	switch c.action {
 	case actionSign:
-		return b.sign(c.user, c.period.First)
+		day := c.period.First
+		return b.sign(c.user, history{emptyWord(day.block(), kindSigned) | word(day.bit())})
+	case actionSignDays:
+		return b.sign(c.user, c.days)
+	case actionMakeUp:
+		return b.mark(c.user, c.period, kindMadeUp)
+	case actionExcuse:
+		return b.mark(c.user, c.period, kindExcused)
 	case actionUnsign:
 		return b.unsign(c.user, c.period)
+	case actionForget:
+		return b.forget(c.user)
+	case actionConfigure:
+		return b.configure(*c.settings)
+	case actionHoliday:
+		return b.override(c.period, c.override)
+	case actionTrim:
+		return b.trim(c.period.First)
 	}
 	return 0
 }
 
-func (b *Board) sign(name []byte, day Day) int {
+func (b *Board) sign(name []byte, days history) (added int) {
 	number, user, found := b.find(name)
-	if user.signed(day) {
+	wasFirst := user.history.firstSigned(MinDay)
+	first := wasFirst
+	for _, w := range days {
+		for day := range user.history.open(w).each {
+			b.rolls.load(day, number)
+			first = min(first, day)
+			added++
+		}
+	}
+	if added == 0 {
+		return 0
+	}
+	b.rolls.loadNewcomer(number, wasFirst, first)
+	if !found {
+		b.join(name)
+	}
+	for _, w := range days {
+		for day := range user.history.open(w).each {
+			b.rolls.set(day, number, true)
+		}
+	}
+	b.rolls.moveNewcomer(number, wasFirst, first)
+	b.editUser(number, func(p *page, slot int) {
+		for _, w := range days {
+			p.mark(slot, w)
+		}
+	})
+	return added
+}
+
+// mark gives a period a kind of mark that the rolls do not record.
+func (b *Board) mark(name []byte, period Period, k kind) (added int) {
+	number, user, found := b.find(name)
+	wanted := func(block int) word { return emptyWord(block, k) | word(period.within(block)) }
+	for block := period.First.block(); block <= period.Last.block(); block++ {
+		added += bits.OnesCount64(user.history.open(wanted(block)).days())
+	}
+	if added == 0 {
 		return 0
 	}
 	if !found {
-		b.rolls.load(day, number)
 		b.join(name)
 	}
-	b.rolls.set(day, number, true)
-	b.editUser(number, func(p *page, slot int) { p.mark(slot, day, kindSigned) })
-	return 1
-}
-
-func (b *Board) unsign(name []byte, period Period) (cleared int) {
-	number, user, _ := b.find(name)
-	for day := range user.history.marked(period) {
-		b.rolls.load(day, number)
-		cleared++
-	}
-	if cleared == 0 {
-		return 0
-	}
-	for day := range user.history.marked(period) {
-		b.rolls.set(day, number, false)
-	}
-	b.editUser(number, func(p *page, slot int) { p.unmark(slot, period) })
-	return cleared
-}
-
-// marked yields the days of a clipped period that have a mark.
-func (h history) marked(p Period) iter.Seq[Day] {
-	return func(yield func(Day) bool) {
-		for _, w := range h {
-			for days := w.days() & p.within(w.block()); days != 0; days &= days - 1 {
-				if !yield(earliest(w.block(), days)) {
-					return
-				}
-			}
+	b.editUser(number, func(p *page, slot int) {
+		for block := period.First.block(); block <= period.Last.block(); block++ {
+			p.mark(slot, wanted(block))
 		}
-	}
+	})
+	return added
 }

@@ -10,19 +10,23 @@ import (
 
 // Board holds the check-ins of one programme. A nil *Board reads as empty.
 type Board struct {
-	seed   uint64
-	joined int // Users are numbered from 0 to joined-1.
-	index  index
-	pages  []*pageCell
-	rolls  rolls
-	dirty  int // Bytes of the buckets and pages changed since the last Freeze.
+	seed    uint64
+	joined  int // Users are numbered from 0 to joined-1.
+	present int // Those of them who are not forgotten.
+	index   index
+	pages   []*pageCell
+	rolls   rolls
+	dirty   int // Bytes of the buckets and pages changed since the last Freeze.
+
+	settings Settings
+	holidays history // Its kinds are Overrides. Clones share it, so it is never edited.
 }
 
 // NewBoard returns an empty board. No result depends on seed, which keys the
 // hash of the users' names: make it random if strangers choose them.
 func NewBoard(seed uint64) *Board {
 	first := new(bucket)
-	return &Board{seed: seed, index: index{piece.New(first)}, dirty: first.Size()}
+	return &Board{seed: seed, index: index{piece.New(first)}, dirty: first.Size(), settings: defaultSettings()}
 }
 
 // User returns the history of a user, which is empty if the name is unknown.
@@ -32,6 +36,16 @@ func (b *Board) User(name []byte) User {
 	}
 	_, user, _ := b.find(name)
 	return user
+}
+
+func (b *Board) userAt(p *page, slot int) User { return User{history: p.history(slot), board: b} }
+
+// UserCount returns how many users have joined and are not forgotten.
+func (b *Board) UserCount() int {
+	if b == nil {
+		return 0
+	}
+	return b.present
 }
 
 // Signed returns how many users signed on a day.
@@ -60,10 +74,10 @@ func (b *Board) find(name []byte) (number uint32, user User, found bool) {
 		}
 		p, slot := b.pages[e.number()/pageUsers].Get(), int(e.number()%pageUsers)
 		if bytes.Equal(p.name(slot), name) {
-			return e.number(), User{history: p.history(slot)}, true
+			return e.number(), b.userAt(p, slot), true
 		}
 	}
-	return uint32(b.joined), User{}, false
+	return uint32(b.joined), User{board: b}, false
 }
 
 // join gives an unknown name the next number.
@@ -80,6 +94,7 @@ func (b *Board) join(name []byte) {
 	}
 	b.editUser(number, func(p *page, slot int) { p.occupy(slot, name) })
 	b.joined++
+	b.present++
 }
 
 func (b *Board) editUser(number uint32, change func(p *page, slot int)) {

@@ -7,14 +7,14 @@
 //
 // A [Board] holds a whole programme. Every write is a [Change], which can be
 // logged and applied again later with the same effect. [Board.User] reads one
-// user's history.
+// user's history. A board also keeps its [Settings] and holidays.
 //
 // A board numbers its users in joining order and keeps three views of them,
 // each in pieces that are loaded, copied and saved apart (see package piece):
 //
 //	index   hash of a name -> number
 //	pages   number -> name and history, 64 users a page
-//	rolls   day -> bitmap of the numbers that signed
+//	rolls   day -> bitmap of the numbers that signed, and of those new that day
 //
 // Any number of goroutines may read a board at once, but not beside a writer.
 package checkin

@@ -16,10 +16,13 @@ var errBadHead = errors.New("checkin: damaged head of a board")
 // Freeze implements [piece.Value]. The pieces are the buckets, the pages, and
 // then those of each roll. The head is made of varints:
 //
-//	seed, users, rolls, then for each roll: day, pieces, size of its head, its head
+//	seed, users ever, users now, settings, holidays, rolls, then for each roll:
+//	day, and for each of its two bitmaps: pieces, size of its head, its head
 func (b *Board) Freeze() (head []byte, pieces []piece.Piece) {
 	head = binary.AppendUvarint(head, b.seed)
 	head = binary.AppendUvarint(head, uint64(b.joined))
+	head = binary.AppendUvarint(head, uint64(b.present))
+	head = b.holidays.encode(b.settings.encode(head))
 	head = binary.AppendUvarint(head, uint64(len(b.rolls.days)))
 	pieces = make([]piece.Piece, 0, len(b.index)+len(b.pages))
 	for _, cell := range b.index {
@@ -31,12 +34,13 @@ func (b *Board) Freeze() (head []byte, pieces []piece.Piece) {
 	b.dirty, b.rolls.held = 0, 0
 	for i := range b.rolls.days {
 		r := &b.rolls.days[i]
-		rollHead, rollPieces := r.signed.Freeze()
 		head = binary.AppendUvarint(head, uint64(r.day))
-		head = binary.AppendUvarint(head, uint64(len(rollPieces)))
-		head = appendSized(head, rollHead)
-		pieces = append(pieces, rollPieces...)
-		b.rolls.held += r.signed.Held()
+		for _, users := range r.bitmaps() {
+			usersHead, usersPieces := users.Freeze()
+			head = appendSized(binary.AppendUvarint(head, uint64(len(usersPieces))), usersHead)
+			pieces = append(pieces, usersPieces...)
+		}
+		b.rolls.held += r.held()
 	}
 	return head, pieces
 }
@@ -45,7 +49,8 @@ func (b *Board) Freeze() (head []byte, pieces []piece.Piece) {
 // nothing and does not keep head.
 func Thaw(head []byte, refs []piece.Ref) (*Board, error) {
 	r := reader{rest: head}
-	b := &Board{seed: r.number(math.MaxUint64), joined: int(r.number(min(math.MaxUint32, math.MaxInt-pageUsers)))}
+	b := &Board{seed: r.number(math.MaxUint64), joined: int(r.number(maxJoined))}
+	b.present, b.settings, b.holidays = int(r.number(uint64(b.joined))), r.settings(), r.history(kind(Work))
 	buckets, pages := bucketsFor(b.joined), (b.joined+pageUsers-1)/pageUsers
 	if len(refs) < buckets+pages {
 		return nil, errBadHead
@@ -53,16 +58,19 @@ func Thaw(head []byte, refs []piece.Ref) (*Board, error) {
 	b.index, refs = storedCells[bucket](refs[:buckets]), refs[buckets:]
 	b.pages, refs = storedCells[page](refs[:pages]), refs[pages:]
 	for i := range int(r.number(uint64(MaxDay) + 1)) {
-		day, pieces, rollHead := r.day(), r.number(uint64(len(refs))), r.sized()
-		if r.failed || i > 0 && day <= b.rolls.days[i-1].day {
-			return nil, errBadHead
+		next := roll{day: r.day()}
+		for _, users := range next.bitmaps() {
+			pieces, usersHead := r.number(uint64(len(refs))), r.sized()
+			if r.failed || i > 0 && next.day <= b.rolls.days[i-1].day {
+				return nil, errBadHead
+			}
+			var err error
+			if *users, err = bitmap.Thaw(usersHead, refs[:pieces]); err != nil {
+				return nil, fmt.Errorf("%w: %s: %w", errBadHead, next.day, err)
+			}
+			refs = refs[pieces:]
 		}
-		signed, err := bitmap.Thaw(rollHead, refs[:pieces])
-		if err != nil {
-			return nil, fmt.Errorf("%w: %s: %w", errBadHead, day, err)
-		}
-		b.rolls.insert(i, roll{day: day, signed: signed})
-		refs = refs[pieces:]
+		b.rolls.insert(i, next)
 	}
 	if !r.finished() || len(refs) > 0 {
 		return nil, errBadHead
@@ -84,10 +92,13 @@ func (b *Board) Clone() *Board {
 	if b == nil {
 		return nil
 	}
-	clone := &Board{seed: b.seed, joined: b.joined, index: sharedCells(b.index), pages: sharedCells(b.pages)}
+	clone := &Board{
+		seed: b.seed, joined: b.joined, present: b.present, settings: b.settings, holidays: b.holidays,
+		index: sharedCells(b.index), pages: sharedCells(b.pages),
+	}
 	for i := range b.rolls.days {
 		r := &b.rolls.days[i]
-		clone.rolls.insert(i, roll{day: r.day, signed: r.signed.Clone()})
+		clone.rolls.insert(i, roll{day: r.day, signed: r.signed.Clone(), newcomers: r.newcomers.Clone()})
 	}
 	return clone
 }
@@ -122,13 +133,13 @@ func (b *Board) Footprint() int {
 		size += cell.Size()
 	}
 	for i := range b.rolls.days {
-		size += b.rolls.days[i].signed.Footprint()
+		size += b.rolls.days[i].signed.Footprint() + b.rolls.days[i].newcomers.Footprint()
 	}
 	return size
 }
 
 func (b *Board) directorySize() int {
-	return int(unsafe.Sizeof(*b)) +
+	return int(unsafe.Sizeof(*b)) + 8*cap(b.holidays) +
 		(cap(b.index)+cap(b.pages))*int(unsafe.Sizeof(b.index[0])) +
 		(len(b.index)+len(b.pages))*piece.CellSize +
 		cap(b.rolls.days)*int(unsafe.Sizeof(roll{}))

@@ -75,6 +75,14 @@ func (x *index) add(hash, number uint32, dirty *int) {
 	})
 }
 
+// remove takes out an entry that add made.
+func (x index) remove(hash, number uint32, dirty *int) {
+	i, _ := x.locate(hash)
+	edit(&x[i], dirty, func(b *bucket) {
+		b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return e == newEntry(hash, number) })
+	})
+}
+
 // nextToSplit returns the position of the bucket whose turn it is.
 func (x index) nextToSplit() int {
 	_, split := x.round()
@@ -98,7 +106,7 @@ func (x *index) split(dirty *int) {
 // Hashes are spread evenly, so the bits after the first depth point to within a
 // cache line or two of it, where a binary search would miss the cache six times.
 func (b *bucket) search(hash uint32, depth int) int {
-	i := int(uint64(hash<<depth) * uint64(len(b.entries)) >> 32)
+	i := b.guess(hash, depth)
 	for i > 0 && b.entries[i-1].hash() >= hash {
 		i--
 	}
@@ -106,6 +114,10 @@ func (b *bucket) search(hash uint32, depth int) int {
 		i++
 	}
 	return i
+}
+
+func (b *bucket) guess(hash uint32, depth int) int {
+	return int(uint64(hash<<depth) * uint64(len(b.entries)) >> 32)
 }
 
 // Size implements [piece.Content].

@@ -40,28 +40,40 @@ func (p *page) occupy(slot int, name []byte) {
 	}
 }
 
-func (p *page) mark(slot int, day Day, k kind) {
-	tag := emptyWord(day.block(), k)
-	i, found := p.history(slot).search(tag)
+// vacate erases a slot's marks and name.
+func (p *page) vacate(slot int) {
+	p.unmark(slot, All())
+	start, end := p.starts[slot].name, p.starts[slot+1].name
+	p.names = slices.Delete(p.names, int(start), int(end))
+	for later := slot + 1; later <= pageUsers; later++ {
+		p.starts[later].name -= end - start
+	}
+}
+
+// mark adds those marks of w that the slot's history is open to.
+func (p *page) mark(slot int, w word) {
+	h := p.history(slot)
+	if w = h.open(w); w.days() == 0 {
+		return
+	}
+	for day := range (w.tag() | w&word(h.days(w.block(), kindExcused))).each {
+		p.unmark(slot, day.Period())
+	}
+	i, found := p.history(slot).search(w.tag())
 	i += int(p.starts[slot].word)
 	if !found {
-		p.words = slices.Insert(withRoom(p.words, 1), i, tag)
+		p.words = slices.Insert(withRoom(p.words, 1), i, w)
 		for later := slot + 1; later <= pageUsers; later++ {
 			p.starts[later].word++
 		}
 	}
-	p.words[i] |= word(day.bit())
+	p.words[i] |= w
 }
 
 // unmark clears the marks of every kind in a period.
 func (p *page) unmark(slot int, period Period) {
 	old := p.history(slot)
-	kept := old[:0]
-	for _, w := range old {
-		if w &^= word(period.within(w.block())); w.days() != 0 {
-			kept = append(kept, w)
-		}
-	}
+	kept := old.without(period)
 	start := int(p.starts[slot].word)
 	p.words = slices.Delete(p.words, start+len(kept), start+len(old))
 	for later := slot + 1; later <= pageUsers; later++ {
@@ -98,7 +110,6 @@ func (p *page) Encode(dst []byte) []byte {
 
 // Decode implements [piece.Content].
 func (p *page) Decode(data []byte) error {
-	const maxWords = 1 << (64 - blockDays)
 	r := reader{rest: data}
 	for slot := range pageUsers {
 		p.starts[slot+1].name = p.starts[slot].name + uint32(r.number(MaxName))
@@ -111,11 +122,8 @@ func (p *page) Decode(data []byte) error {
 	}
 	p.names, p.words = slices.Clone(names), decodeWords[word](words)
 	for slot := range pageUsers {
-		h := p.history(slot)
-		for i, w := range h {
-			if len(p.name(slot)) == 0 || !w.valid() || i > 0 && h[i-1].tag() >= w.tag() {
-				return errBadPage
-			}
+		if h := p.history(slot); !h.valid(kindExcused) || len(h) > 0 && len(p.name(slot)) == 0 {
+			return errBadPage
 		}
 	}
 	return nil

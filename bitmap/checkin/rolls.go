@@ -9,9 +9,14 @@ import (
 
 // roll is the numbers of the users who signed on one day.
 type roll struct {
-	day    Day
-	signed bitmap.Bitmap
+	day       Day
+	signed    bitmap.Bitmap
+	newcomers bitmap.Bitmap // Those of signed who signed on no earlier day.
 }
+
+func (r *roll) bitmaps() [2]*bitmap.Bitmap { return [...]*bitmap.Bitmap{&r.signed, &r.newcomers} }
+
+func (r *roll) held() int { return r.signed.Held() + r.newcomers.Held() }
 
 // rolls holds a roll for each day on which anyone signed, in order.
 type rolls struct {
@@ -20,8 +25,11 @@ type rolls struct {
 }
 
 func (r *rolls) search(day Day) (i int, found bool) {
-	if last := len(r.days) - 1; last >= 0 && r.days[last].day == day {
-		return last, true // Most commands are about today.
+	if last := len(r.days) - 1; last >= 0 {
+		// On most boards someone signs every day.
+		if i = last - int(r.days[last].day-day); 0 <= i && i <= last && r.days[i].day == day {
+			return i, true
+		}
 	}
 	return slices.BinarySearchFunc(r.days, day, func(r roll, day Day) int { return cmp.Compare(r.day, day) })
 }
@@ -38,17 +46,57 @@ func (r *rolls) set(day Day, number uint32, signed bool) {
 	if !found {
 		r.insert(i, roll{day: day})
 	}
-	users := &r.days[i].signed
-	r.held -= users.Held()
-	users.SetBit(uint64(number), signed)
-	if !signed && users.Count() == 0 {
-		r.days = slices.Delete(r.days, i, i+1)
+	r.setBit(&r.days[i].signed, number, signed)
+	if !signed && r.days[i].signed.Count() == 0 {
+		r.drop(i, i+1)
+	}
+}
+
+// loadNewcomer brings in the pieces that moveNewcomer would change.
+func (r *rolls) loadNewcomer(number uint32, from, to Day) {
+	if from == to {
 		return
 	}
+	for _, day := range [...]Day{from, to} {
+		if i, found := r.search(day); found {
+			r.days[i].newcomers.Bit(uint64(number))
+		}
+	}
+}
+
+// moveNewcomer records a user's new earliest signed day. Each of the two days
+// is never, or has the user on its roll.
+func (r *rolls) moveNewcomer(number uint32, from, to Day) {
+	if from == to {
+		return
+	}
+	for _, day := range [...]Day{from, to} {
+		if day != never {
+			i, _ := r.search(day)
+			r.setBit(&r.days[i].newcomers, number, day == to)
+		}
+	}
+}
+
+func (r *rolls) setBit(users *bitmap.Bitmap, number uint32, bit bool) {
+	r.held -= users.Held()
+	users.SetBit(uint64(number), bit)
 	r.held += users.Held()
 }
 
 func (r *rolls) insert(i int, added roll) {
 	r.days = slices.Insert(r.days, i, added)
-	r.held += r.days[i].signed.Held()
+	r.held += r.days[i].held()
+}
+
+func (r *rolls) dropBefore(day Day) {
+	end, _ := r.search(day)
+	r.drop(0, end)
+}
+
+func (r *rolls) drop(start, end int) {
+	for i := start; i < end; i++ {
+		r.held -= r.days[i].held()
+	}
+	r.days = slices.Delete(r.days, start, end)
 }

@@ -5,8 +5,28 @@ import "math/bits"
 // attendance returns the days of a block that add to a run, and those that end
 // one. The functions below let any other day bridge a run.
 func (u User) attendance(block int) (checkIns, missed uint64) {
-	checkIns = u.history.days(block, kindSigned)
-	return checkIns, wholeBlock &^ checkIns
+	m := u.history.marks(block)
+	return m.checkIns(), wholeBlock &^ (m.any() | u.board.rest(block))
+}
+
+// hasWorkingWeek reports whether the weekend leaves any working day. If not, a block
+// with no mark and no holiday neither adds to a run nor ends it.
+func (u User) hasWorkingWeek() bool { return u.board == nil || u.board.settings.Weekend != wholeWeek }
+
+// earlier returns the nearest earlier block that can matter to a run.
+func (u User) earlier(block int) int {
+	if u.hasWorkingWeek() {
+		return block - 1
+	}
+	return max(u.history.blockBefore(block), u.board.holidays.blockBefore(block))
+}
+
+// later returns the nearest later block that can matter to a run.
+func (u User) later(block int) int {
+	if u.hasWorkingWeek() {
+		return block + 1
+	}
+	return min(u.history.blockAfter(block), u.board.holidays.blockAfter(block))
 }
 
 // Streak returns the length of the run counted back from day: 0 if day is missed.
@@ -16,7 +36,7 @@ func (u User) Streak(day Day) int {
 	}
 	length := 0
 	scope := day.bit()<<1 - 1
-	for block := day.block(); block >= 0; block-- {
+	for block := day.block(); block >= 0; block = u.earlier(block) {
 		checkIns, missed := u.attendance(block)
 		length += bits.OnesCount64(checkIns & scope >> bits.Len64(missed&scope))
 		if missed&scope != 0 {
@@ -30,7 +50,7 @@ func (u User) Streak(day Day) int {
 // LiveStreak returns the streak that the user can still extend: it counts back
 // from today, or from yesterday while today is unmarked.
 func (u User) LiveStreak(today Day) int {
-	if u.signed(today) {
+	if u.CheckedIn(today) {
 		return u.Streak(today)
 	}
 	return u.Streak(today - 1)
@@ -39,12 +59,15 @@ func (u User) LiveStreak(today Day) int {
 // Run returns the length of the whole run that holds day, in both directions:
 // 0 if day is missed.
 func (u User) Run(day Day) int {
-	if _, missed := u.attendance(day.block()); !day.inRange() || missed&day.bit() != 0 {
+	if !day.inRange() {
+		return 0
+	}
+	if _, missed := u.attendance(day.block()); missed&day.bit() != 0 {
 		return 0
 	}
 	length := u.Streak(day - 1)
 	scope := wholeBlock &^ (day.bit() - 1)
-	for block := day.block(); block <= MaxDay.block(); block++ {
+	for block := day.block(); block <= MaxDay.block(); block = u.later(block) {
 		checkIns, missed := u.attendance(block)
 		length += bits.OnesCount64(checkIns & scope & before(missed&scope))
 		if missed&scope != 0 {
@@ -63,7 +86,7 @@ func (u User) Longest(p Period) int {
 	first := max(p.First.block(), u.history[0].block())
 	last := min(p.Last.block(), u.history[len(u.history)-1].block())
 	longest, length := 0, 0
-	for block := first; block <= last; block++ {
+	for block := first; block <= last; {
 		checkIns, missed := u.attendance(block)
 		checkIns &= p.within(block)
 		for missed != 0 {
@@ -73,7 +96,11 @@ func (u User) Longest(p Period) int {
 			checkIns &^= run
 			missed &^= before(checkIns)
 		}
-		length += bits.OnesCount64(checkIns)
+		if length += bits.OnesCount64(checkIns); length > 0 {
+			block = u.later(block)
+		} else {
+			block = u.history.blockAfter(block)
+		}
 	}
 	return max(longest, length)
 }

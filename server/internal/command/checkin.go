@@ -18,11 +18,12 @@ func (f *checkins) markCommands() []command {
 		syntax: "board user [date] [TZ zone]",
 		summary: "Checks a user in today, or on an earlier date. Returns whether that is new, the date, " +
 			"the run that holds it, the user's total, and how many have now signed that day (0 for a repeat).",
-		arity:   -3,
-		keys:    writesKey(1),
-		flags:   write | fast,
-		run:     f.sign,
-		example: exampleSign,
+		arity:    -3,
+		keys:     writesKey(1),
+		flags:    write | fast,
+		run:      f.sign,
+		prefetch: prefetchUsers,
+		example:  exampleSign,
 	}, {
 		name:    "CHECKIN.UNSIGN",
 		syntax:  "board user [period] [TZ zone]",
@@ -64,11 +65,11 @@ func (f *checkins) sign(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	changed, err := c.tx.ChangeBoard(q.board, change)
+	changed, err := c.tx.ChangeBoard(q.key, change)
 	if err != nil {
 		return err
 	}
-	board, err := c.tx.Board(q.board)
+	board, err := c.tx.Board(q.key)
 	if err != nil {
 		return err
 	}
@@ -107,7 +108,7 @@ func (f *checkins) unsign(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	cleared, err := c.tx.ChangeBoard(q.board, change)
+	cleared, err := c.tx.ChangeBoard(q.key, change)
 	if err != nil {
 		return err
 	}

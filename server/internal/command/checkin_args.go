@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
 )
@@ -10,21 +11,22 @@ const errMissingZone replyError = "ERR TZ needs a time zone; write it like TZ " 
 
 // userArgs is the arguments "board user [date|period] [TZ zone]".
 type userArgs struct {
-	board, user []byte
-	when        []byte // the date or period
-	dated       bool   // whether there is one
-	clock       checkin.Clock
+	key, user []byte
+	board     *checkin.Board // nil if there is none yet
+	when      []byte         // the date or period
+	dated     bool           // whether there is one
+	clock     checkin.Clock
 }
 
 func (f *checkins) parseUserArgs(c *call, args [][]byte) (q userArgs, err error) {
-	q.board, q.user, args = args[0], args[1], args[2:]
+	q.key, q.user, args = args[0], args[1], args[2:]
 	if err := checkin.CheckName(q.user); err != nil {
 		return q, err
 	}
 	if len(args) > 0 && !is(args[0], "TZ") {
 		q.when, q.dated, args = args[0], true, args[1:]
 	}
-	zone := c.zone
+	var zone *time.Location
 	if len(args) > 0 && is(args[0], "TZ") {
 		if len(args) == 1 {
 			return q, errMissingZone
@@ -38,8 +40,47 @@ func (f *checkins) parseUserArgs(c *call, args [][]byte) (q userArgs, err error)
 		return q, fmt.Errorf("syntax error at %q; after the user come one date or period, then TZ and a zone",
 			excerpt(args[0], maxExcerpt))
 	}
-	q.clock = checkin.At(c.tx.Now(), zone)
-	return q, nil
+	q.board, q.clock, err = f.openBoard(c, q.key, zone)
+	return q, err
+}
+
+// openBoard returns a board, which is nil if there is none, and its clock. A
+// zone that is not nil replaces the board's own.
+func (f *checkins) openBoard(c *call, key []byte, zone *time.Location) (*checkin.Board, checkin.Clock, error) {
+	board, err := c.tx.Board(key)
+	if err != nil {
+		return nil, checkin.Clock{}, err
+	}
+	settings := board.Settings()
+	switch {
+	case zone != nil:
+	case settings.Zone == "":
+		zone = c.zone
+	default:
+		var name [maxZoneName]byte
+		if zone, err = f.zones.find(append(name[:0], settings.Zone...)); err != nil {
+			return nil, checkin.Clock{}, err
+		}
+	}
+	return board, settings.Clock(c.tx.Now(), zone), nil
+}
+
+// cutZone takes a trailing "TZ zone" off args. The zone is nil if there is none.
+func (f *checkins) cutZone(args [][]byte) (rest [][]byte, zone *time.Location, err error) {
+	switch n := len(args); {
+	case n >= 2 && is(args[n-2], "TZ"):
+		zone, err = f.zones.find(args[n-1])
+		return args[:n-2], zone, err
+	case n >= 1 && is(args[n-1], "TZ"):
+		return nil, nil, errMissingZone
+	}
+	return args, nil, nil
+}
+
+func prefetchUsers(c *call, key []byte, users [][]byte) {
+	if board, err := c.tx.Board(key); err == nil {
+		board.Prefetch(users)
+	}
 }
 
 // pastDay returns the given date, which must not be after today, or else today.

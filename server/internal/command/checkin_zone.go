@@ -41,7 +41,7 @@ func (z *zoneCache) find(name []byte) (*time.Location, error) {
 	key := string(folded)
 	if zone = loadZone(key); zone == nil {
 		return nil, fmt.Errorf("unknown time zone %q; write an IANA name like %s, America/New_York or UTC",
-			excerpt(name, maxZoneName), sampleZone)
+			string(name[:min(len(name), maxZoneName)]), sampleZone)
 	}
 	z.mu.Lock()
 	defer z.mu.Unlock()

@@ -1,0 +1,71 @@
+package checkin
+
+import "github.com/bitroll/bitroll/internal/prefetch"
+
+// Prefetch starts to load what looking up the names will touch. Each lookup is
+// a chain of cache misses; taking one link of all chains at a time overlaps them.
+func (b *Board) Prefetch(names [][]byte) {
+	const most, tooFewToMiss = 32, 4096
+	if b == nil || b.joined < tooFewToMiss {
+		return
+	}
+	var all [most]lookup
+	lookups := all[:min(len(names), most)]
+	for i := range lookups {
+		l := &lookups[i]
+		l.hash = b.hash(names[i])
+		l.at, l.depth = b.index.locate(l.hash)
+		prefetch.Line(b.index[l.at])
+	}
+	for i := range lookups {
+		lookups[i].bucket = b.index[lookups[i].at].Get()
+		prefetch.Line(lookups[i].bucket)
+	}
+	for i := range lookups {
+		l := &lookups[i]
+		guess := l.bucket.guess(l.hash, l.depth)
+		for at := max(guess-8, 0); at < min(guess+9, len(l.bucket.entries)); at += 8 {
+			prefetch.Line(&l.bucket.entries[at])
+		}
+	}
+	b.prefetchUsers(lookups)
+}
+
+// lookup is how far the search for one name has come.
+type lookup struct {
+	hash, number uint32
+	at, depth    int
+	bucket       *bucket
+	page         *page
+}
+
+func (b *Board) prefetchUsers(lookups []lookup) {
+	known := lookups[:0]
+	for _, l := range lookups {
+		rest := l.bucket.entries[l.bucket.search(l.hash, l.depth):]
+		if len(rest) > 0 && rest[0].hash() == l.hash && int(rest[0].number()) < b.joined {
+			l.number = rest[0].number()
+			known = append(known, l)
+			prefetch.Line(b.pages[l.number/pageUsers])
+		}
+	}
+	for i := range known {
+		l := &known[i]
+		l.page = b.pages[l.number/pageUsers].Get()
+		prefetch.Line(l.page)
+		prefetch.Line(&l.page.starts[l.number%pageUsers])
+		prefetch.Line(&l.page.starts[l.number%pageUsers+1])
+	}
+	for i := range known {
+		p, slot := known[i].page, int(known[i].number%pageUsers)
+		prefetchEnds(p.name(slot))
+		prefetchEnds(p.history(slot))
+	}
+}
+
+func prefetchEnds[E any](s []E) {
+	if len(s) > 0 {
+		prefetch.Line(&s[0])
+		prefetch.Line(&s[len(s)-1])
+	}
+}
