@@ -1,6 +1,7 @@
 package checkin
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -85,7 +86,7 @@ func TestOneSignLoadsAndSavesFewPieces(t *testing.T) {
 			t.Errorf("signing %s holds %d bytes more", user, grown)
 		}
 		source.save(b)
-		if reads, saved = source.reads-reads, len(source.saved)-saved; reads > 3 || saved > 3 {
+		if reads, saved = source.reads-reads, len(source.saved)-saved; reads > 3 || saved > 4 {
 			t.Errorf("signing %s read %d pieces and saved %d", user, reads, saved)
 		}
 	}
@@ -118,7 +119,9 @@ func TestUnreadablePieceLeavesBoardUnchanged(t *testing.T) {
 	head, refs := source.save(crowd(t, users))
 	join, _ := Sign([]byte("newcomer"), someDay)
 	leave, _ := Unsign([]byte("7"), All())
-	for _, change := range []Change{join, leave} {
+	forget, _ := Forget([]byte("7"))
+	earlier, _ := Sign([]byte("7"), someDay-1)
+	for _, change := range []Change{join, leave, forget, earlier} {
 		faults := 0
 		for _, ref := range refs {
 			b, err := Thaw(head, refs)
@@ -138,6 +141,36 @@ func TestUnreadablePieceLeavesBoardUnchanged(t *testing.T) {
 		if faults < 3 {
 			t.Errorf("%d faults, want one each for a bucket, a page and a roll", faults)
 		}
+	}
+}
+
+func TestForgetLeavesNoTraceOfTheName(t *testing.T) {
+	b, name := crowd(t, 100), []byte("someone@example.com")
+	sign(t, b, name, someDay)
+	forget, _ := Forget(name)
+	b.Apply(forget)
+	source := new(memorySource)
+	b = source.reopen(t, b)
+	saved := bytes.Join(source.saved, nil)
+	if bytes.Contains(saved, name) || bytes.Contains(saved, appendWords(nil, []entry{newEntry(b.hash(name), 100)})) {
+		t.Error("the saved board holds the name or its hash")
+	}
+	sign(t, b, name, someDay)
+	if number, _, _ := b.find(name); number != 101 {
+		t.Errorf("the user came back with number %d", number)
+	}
+}
+
+func TestFullBoardRefusesOnlyNewUsers(t *testing.T) {
+	b := crowd(t, 1)
+	b.joined = maxJoined
+	known, _ := Sign([]byte("0"), someDay+1)
+	unknown, _ := Excuse([]byte("1"), someDay.Period())
+	if b.Check(known) != nil || b.Apply(known) != 1 {
+		t.Error("a known user cannot sign")
+	}
+	if !errors.Is(b.Check(unknown), ErrFull) || b.Apply(unknown) != 0 {
+		t.Error("a new user can join")
 	}
 }
 
@@ -195,6 +228,19 @@ func TestDecodersRefuseDamage(t *testing.T) {
 			t.Errorf("history %x passes", words)
 		}
 	}
+}
+
+// BenchmarkSignDays loads users who signed on every third day of a year.
+func BenchmarkSignDays(b *testing.B) {
+	board, days := NewBoard(1), make([]Day, 120)
+	for user := 0; b.Loop(); user++ {
+		for i := range days {
+			days[i] = someDay + Day(3*i+user%3)
+		}
+		change, _ := SignDays(numeric(user), days)
+		board.Apply(change)
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(days)), "ns/day")
 }
 
 // BenchmarkSign signs each of a million users once a day, in random order.

@@ -2,6 +2,7 @@ package checkin
 
 import (
 	"encoding/binary"
+	"math"
 	"time"
 )
 
@@ -9,10 +10,8 @@ const (
 	minutesPerDay = 24 * 60
 	maxZoneName   = 255
 
-	// MaxWindow is the longest window for make-ups, which reaches every day.
-	MaxWindow = int(MaxDay)
-	// MaxQuota is the largest quota of make-ups, which covers every month.
-	MaxQuota = 31
+	// MaxMakeUpLimit is the largest window, and the largest quota.
+	MaxMakeUpLimit = math.MaxInt32
 )
 
 // Settings are the rules of a board. The board itself heeds only Weekend: the
@@ -25,7 +24,7 @@ type Settings struct {
 	Weekend  Weekdays
 }
 
-func defaultSettings() Settings { return Settings{Window: 30, Quota: MaxQuota} }
+func defaultSettings() Settings { return Settings{Window: 30, Quota: 31} }
 
 // Settings returns the board's settings.
 func (b *Board) Settings() Settings {
@@ -44,7 +43,7 @@ func (s Settings) Clock(now time.Time, zone *time.Location) Clock {
 
 func (s Settings) valid() bool {
 	return len(s.Zone) <= maxZoneName && 0 <= s.DayStart && s.DayStart < minutesPerDay &&
-		0 <= s.Window && s.Window <= MaxWindow && 0 <= s.Quota && s.Quota <= MaxQuota && s.Weekend <= wholeWeek
+		0 <= s.Window && s.Window <= MaxMakeUpLimit && 0 <= s.Quota && s.Quota <= MaxMakeUpLimit && s.Weekend <= wholeWeek
 }
 
 func (s Settings) encode(dst []byte) []byte {
@@ -57,8 +56,8 @@ func (s Settings) encode(dst []byte) []byte {
 func (r *reader) settings() Settings {
 	return Settings{
 		DayStart: int(r.number(minutesPerDay - 1)),
-		Window:   int(r.number(uint64(MaxWindow))),
-		Quota:    int(r.number(MaxQuota)),
+		Window:   int(r.number(MaxMakeUpLimit)),
+		Quota:    int(r.number(MaxMakeUpLimit)),
 		Weekend:  Weekdays(r.number(uint64(wholeWeek))),
 		Zone:     string(r.bytes(int(r.number(maxZoneName)))),
 	}

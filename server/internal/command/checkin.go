@@ -1,6 +1,10 @@
 package command
 
-import "github.com/bitroll/bitroll/bitmap/checkin"
+import (
+	"slices"
+
+	"github.com/bitroll/bitroll/bitmap/checkin"
+)
 
 // checkins runs the CHECKIN commands of one engine.
 type checkins struct {
@@ -9,7 +13,14 @@ type checkins struct {
 
 func checkinCommands() []command {
 	family := new(checkins)
-	return append(family.markCommands(), family.historyCommands()...)
+	return slices.Concat(
+		family.markCommands(),
+		family.historyCommands(),
+		family.amendCommands(),
+		family.statsCommands(),
+		family.settingCommands(),
+		family.boardCommands(),
+	)
 }
 
 func (f *checkins) markCommands() []command {
@@ -65,29 +76,32 @@ func (f *checkins) sign(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	changed, err := c.tx.ChangeBoard(q.key, change)
-	if err != nil {
-		return err
-	}
-	board, err := c.tx.Board(q.key)
+	changed, err := q.apply(c, change)
 	if err != nil {
 		return err
 	}
 	rank := 0
 	if changed > 0 {
-		rank = board.Signed(day)
+		rank = q.board.Signed(day)
 	}
-	user := board.User(q.user)
-	c.buffer = day.Append(c.buffer[:0])
+	c.replyCheckIn(q.board.User(q.user), day, changed, rank)
+	return nil
+}
 
+func (c *call) replyCheckIn(user checkin.User, day checkin.Day, changed, rank int) {
 	c.reply.Map(5)
 	c.intField("new", changed)
-	c.reply.BulkString("date")
-	c.reply.Bulk(c.buffer)
+	c.dayField("date", day)
 	c.intField("streak", user.Run(day))
 	c.intField("total", user.Total())
 	c.intField("rank", rank)
-	return nil
+}
+
+// dayField overwrites c.buffer.
+func (c *call) dayField(name string, day checkin.Day) {
+	c.buffer = day.Append(c.buffer[:0])
+	c.reply.BulkString(name)
+	c.reply.Bulk(c.buffer)
 }
 
 func (c *call) intField(name string, value int) {
@@ -108,10 +122,15 @@ func (f *checkins) unsign(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	cleared, err := c.tx.ChangeBoard(q.key, change)
+	return c.replyChanged(q.key, change)
+}
+
+// replyChanged makes a change and replies with how much it changed.
+func (c *call) replyChanged(key []byte, change checkin.Change) error {
+	changed, err := c.tx.ChangeBoard(key, change)
 	if err != nil {
 		return err
 	}
-	c.reply.Int(int64(cleared))
+	c.reply.Int(int64(changed))
 	return nil
 }

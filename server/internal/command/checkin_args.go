@@ -83,6 +83,14 @@ func prefetchUsers(c *call, key []byte, users [][]byte) {
 	}
 }
 
+// apply makes a change, and brings q.board up to date.
+func (q *userArgs) apply(c *call, change checkin.Change) (changed int, err error) {
+	if changed, err = c.tx.ChangeBoard(q.key, change); changed > 0 {
+		q.board, err = c.tx.Board(q.key)
+	}
+	return changed, err
+}
+
 // pastDay returns the given date, which must not be after today, or else today.
 func (q *userArgs) pastDay() (checkin.Day, error) {
 	today := q.clock.Today()
