@@ -41,7 +41,7 @@ func (f *checkins) amendCommands() []command {
 		example: exampleSign + `
 			> CHECKIN.EXCUSE daily 1234 2024-10-04..2024-10-07
 			(integer) 3
-			> CHECKIN.STREAK daily 1234 2024-10-07
+			> CHECKIN.STREAK daily 1234 2024-10-06
 			(integer) 1`,
 	}, {
 		name:    "CHECKIN.FORGET",
