@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -10,6 +12,8 @@ type memory struct {
 	item string
 	// items says how many the scene stores.
 	items func(p product) int
+	// touch, if set, reads the data, for a server that loads it on demand.
+	touch func(s *script, p product)
 }
 
 func (m memory) conditions() string { return "memory per " + m.item }
@@ -17,7 +21,15 @@ func (m memory) conditions() string { return "memory per " + m.item }
 func (memory) unit() unit { return unit{formatBytes, lowerWins} }
 
 func (m memory) prepare(s *server) (sampler, error) {
+	var touch script
+	if m.touch != nil {
+		m.touch(&touch, s.product)
+	}
+	if err := s.play(&touch); err != nil {
+		return nil, err
+	}
 	return func(time.Duration) (sample, error) {
+		time.Sleep(time.Second) // for allocators to return what is free
 		if _, err := s.settle(); err != nil {
 			return sample{}, err
 		}
@@ -27,4 +39,27 @@ func (m memory) prepare(s *server) (sampler, error) {
 		}
 		return sample{figure: float64(used-s.emptyMemory) / float64(m.items(s.product))}, err
 	}, nil
+}
+
+// diskSize gauges the file that SAVE leaves: Bitroll's database, or an RDB file.
+type diskSize struct{}
+
+func (diskSize) conditions() string { return "saved file" }
+
+func (diskSize) unit() unit { return unit{formatBytes, lowerWins} }
+
+func (diskSize) prepare(s *server) (sampler, error) {
+	var save script
+	save.add(okReply, "SAVE")
+	name := "dump.rdb"
+	if s.product.isBitroll() {
+		name = "bitroll.db"
+	}
+	return func(time.Duration) (sample, error) {
+		info, err := os.Stat(filepath.Join(s.dir, name))
+		if err != nil {
+			return sample{}, err
+		}
+		return sample{figure: float64(info.Size())}, nil
+	}, s.play(&save)
 }

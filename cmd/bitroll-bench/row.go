@@ -8,7 +8,7 @@ import (
 )
 
 func allRows(data string) []row {
-	return slices.Concat(monthlyRows(), bitopRows(data), memoryRows(), familyRows())
+	return slices.Concat(monthlyRows(), bitopRows(data), memoryRows(), familyRows(), checkinRows())
 }
 
 // A row is one line of the table.
@@ -17,7 +17,10 @@ type row struct {
 	scene  *scene
 	gauge  gauge
 	target float64 // how many times better than the best peer Bitroll should be
-	brief  bool    // its rounds take a fifth of the usual time
+	// against names the work of an earlier row. Bitroll alone runs this one, and
+	// is compared with its own figure there.
+	against string
+	brief   bool // its rounds take a fifth of the usual time
 }
 
 // A gauge is a kind of measurement.
@@ -50,6 +53,9 @@ func (r row) title() string {
 
 func (r row) run(servers []*server, s settings, progress io.Writer) (res result, err error) {
 	res = result{row: r, medians: map[string]sample{}}
+	if r.against != "" {
+		servers = servers[:1]
+	}
 	samplers := make([]sampler, len(servers))
 	for i, srv := range servers {
 		if samplers[i], err = r.gauge.prepare(srv); err != nil {

@@ -11,6 +11,9 @@ import (
 type scene struct {
 	sync syncPolicy
 	fill func(s *script, p product) error // nil leaves the servers empty
+	// preload writes Bitroll's folder before it starts, where commands would take too long.
+	preload   func(dir string) error
+	maxMemory string // Bitroll's budget, if not the default
 	// peers names whom to compare with. The default is Redis and Valkey.
 	peers []string
 	skip  string // why the scene cannot be set up here, if so

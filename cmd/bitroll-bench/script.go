@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"strconv"
 
 	"github.com/tidwall/redcon"
@@ -11,6 +12,9 @@ type script struct {
 	wire  []byte
 	ends  []int    // where each command ends in wire
 	wants []string // how each reply begins: all of it, or only its shape, such as ":"
+
+	// renew, if set, changes a looping script each time it has been played through.
+	renew func(*script)
 
 	// spill, if set, plays the script whenever it has grown large, which empties it.
 	spill func(*script) error
@@ -47,6 +51,17 @@ func (s *script) encoded(first, end int) []byte {
 		start = s.ends[first-1]
 	}
 	return s.wire[start:s.ends[end-1]]
+}
+
+// replace overwrites text in the commands with other text of the same length.
+func (s *script) replace(old, text string) {
+	for rest := s.wire; ; {
+		at := bytes.Index(rest, []byte(old))
+		if at < 0 {
+			return
+		}
+		rest = rest[at+copy(rest[at:], text):]
+	}
 }
 
 // wrap appends the first n commands again, so that a pipeline that runs over the end

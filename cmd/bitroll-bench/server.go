@@ -36,6 +36,11 @@ func (s *server) startFilled() (err error) {
 	if s.dir, err = os.MkdirTemp(s.parent, "bench-"+s.product.name+"-"); err != nil {
 		return err
 	}
+	if s.scene.preload != nil && s.product.isBitroll() {
+		if err := s.scene.preload(s.dir); err != nil {
+			return err
+		}
+	}
 	if err := s.start(); err != nil || s.scene.fill == nil {
 		return err
 	}
@@ -59,7 +64,11 @@ func (s *server) start() error {
 	}
 	ctx, terminate := context.WithCancel(s.ctx)
 	var output bytes.Buffer
-	cmd := exec.CommandContext(ctx, s.product.binary, s.product.args(port, s.dir, s.scene.sync)...)
+	args := s.product.args(port, s.dir, s.scene.sync)
+	if s.scene.maxMemory != "" && s.product.isBitroll() {
+		args = append(args, "--maxmemory", s.scene.maxMemory)
+	}
+	cmd := exec.CommandContext(ctx, s.product.binary, args...)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = patience

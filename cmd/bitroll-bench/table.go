@@ -19,12 +19,12 @@ func table(products []product, results []result) string {
 	writeLine(header)
 	writeLine(slices.Repeat([]string{"---"}, len(header)))
 	for _, res := range results {
-		writeLine(res.cells(products))
+		writeLine(res.cells(products, results))
 	}
 	return out.String()
 }
 
-func (res result) cells(products []product) []string {
+func (res result) cells(products []product, all []result) []string {
 	r := res.row
 	cells := []string{r.title()}
 	if r.scene.skip != "" {
@@ -41,8 +41,12 @@ func (res result) cells(products []product) []string {
 		cells = append(cells, r.gauge.unit().format(m.figure))
 		figures, cpu, p99 = append(figures, m.figure), append(cpu, m.cpu), append(p99, m.p99)
 	}
-	if len(figures) == 1 {
-		return append(cells, durationsCell(cpu), durationsCell(p99), "", formatRatio(r.target), "no peer")
+	if i := slices.IndexFunc(all, func(other result) bool { return other.row.work == r.against }); i >= 0 {
+		cells[0] += ", against our " + r.against
+		figures = append(figures, all[i].medians[products[0].name].figure)
+	}
+	if len(figures) == 1 || r.target == 0 {
+		return append(cells, durationsCell(cpu), durationsCell(p99), "", "", "")
 	}
 	ratio := r.gauge.unit().ratio(figures[0], figures[1:])
 	met := "**no**"

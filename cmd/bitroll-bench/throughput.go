@@ -144,7 +144,9 @@ func (l *loop) run(c *client, until time.Time, latency *histogram) error {
 		if err := c.exchange(l.script, l.next, l.next+l.depth); err != nil {
 			return err
 		}
-		l.next = (l.next + l.depth) % l.period
+		if l.next = (l.next + l.depth) % l.period; l.next == 0 && l.script.renew != nil {
+			l.script.renew(l.script)
+		}
 		now := time.Now()
 		latency.record(now.Sub(sent))
 		if now.After(until) {

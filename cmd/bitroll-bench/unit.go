@@ -27,6 +27,8 @@ func formatBytes(n float64) string {
 	return scaled(n, 1024, " B", " KiB", " MiB", " GiB")
 }
 
+func formatNanoseconds(n float64) string { return formatDuration(time.Duration(n)) }
+
 func formatDuration(d time.Duration) string {
 	return scaled(float64(d), 1000, " ns", " µs", " ms", " s")
 }
