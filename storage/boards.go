@@ -1,6 +1,10 @@
 package storage
 
-import "github.com/bitroll/bitroll/bitmap/checkin"
+import (
+	"time"
+
+	"github.com/bitroll/bitroll/bitmap/checkin"
+)
 
 // Board returns a key's check-in board, or nil, which reads as an empty one.
 func (tx *Tx) Board(key []byte) (*checkin.Board, error) {
@@ -36,4 +40,40 @@ func (tx *Tx) ChangeBoard(key []byte, change checkin.Change) (changed int, err e
 	var buffer [128]byte
 	tx.logBytes(change.Encode(buffer[:0]))
 	return changed, nil
+}
+
+// StoreSelection replaces dest with the ids of a board's selected users (see
+// [checkin.Board.IDs]), or deletes it if there are none, and returns their number.
+// It does not replace a board, so that swapping the two keys cannot erase one.
+func (tx *Tx) StoreSelection(dest, board []byte, s checkin.Selection) (stored int, err error) {
+	to, from := tx.handle(dest), tx.handle(board)
+	if err := from.expect(KindBoard); err != nil {
+		return 0, err
+	}
+	// A replay skips this check, as it may find a board that had expired.
+	if to.kind == KindBoard {
+		return 0, ErrOverBoard
+	}
+	return tx.storeSelection(to, from, s)
+}
+
+func (tx *Tx) storeSelection(dest, source *handle, s checkin.Selection) (stored int, err error) {
+	board, _ := source.value.(*checkin.Board)
+	started := time.Now()
+	ids, err := board.IDs(s)
+	if err != nil {
+		return 0, err
+	}
+	if ids.Len() == 0 {
+		tx.delete(dest)
+		return 0, nil
+	}
+	tx.owed.replayTime += time.Since(started)
+	tx.change(dest)
+	tx.log(opStoreSelection, dest.db, dest.key)
+	tx.logSources([]*handle{source})
+	tx.logBytes(s.Encode(nil))
+	dest.clear()
+	dest.kind, dest.own = KindString, ids
+	return int(ids.Count()), nil
 }

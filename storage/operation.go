@@ -15,22 +15,23 @@ import (
 type opcode byte
 
 const (
-	opDelete        opcode = iota + 1 // nothing more
-	opDeadline                        // deadline
-	opPut                             // deadline, value
-	opClearBit                        // offset
-	opSetBit                          // offset
-	opSetField                        // offset, width, value
-	opGrow                            // length
-	opSetRange                        // start, bytes
-	opCombine                         // operator, sources
-	opChangeBoard                     // a checkin.Change
-	opFlush                           // (the key is empty)
-	opRename                          // database, key
-	opCopy                            // database, key
-	opAddMembers                      // members
-	opRemoveMembers                   // members
-	opCombineSets                     // operator, sources
+	opDelete         opcode = iota + 1 // nothing more
+	opDeadline                         // deadline
+	opPut                              // deadline, value
+	opClearBit                         // offset
+	opSetBit                           // offset
+	opSetField                         // offset, width, value
+	opGrow                             // length
+	opSetRange                         // start, bytes
+	opCombine                          // operator, sources
+	opChangeBoard                      // a checkin.Change
+	opFlush                            // (the key is empty)
+	opRename                           // database, key
+	opCopy                             // database, key
+	opAddMembers                       // members
+	opRemoveMembers                    // members
+	opCombineSets                      // operator, sources
+	opStoreSelection                   // one source, a checkin.Selection
 )
 
 // log starts an operation, and adds its leading numbers.
@@ -147,6 +148,11 @@ func (tx *Tx) parseOperation(op opcode, db int, key []byte, r *wire.Reader) (app
 	case opCombineSets:
 		operator, sources := set.Op(r.Uvarint()), tx.declareSources(db, r)
 		return func() error { return ignore(tx.combineSets(operator, tx.handle(key), sources.handles(tx))) }
+	case opStoreSelection:
+		sources := tx.declareSources(db, r)
+		if s, err := checkin.DecodeSelection(r.Bytes()); err == nil && len(sources) == 1 {
+			return func() error { return ignore(tx.storeSelection(tx.handle(key), sources.handles(tx)[0], s)) }
+		}
 	case opFlush:
 		tx.DeclareAll(Write)
 		return func() error { tx.Flush(db); return nil }

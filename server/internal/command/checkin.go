@@ -18,6 +18,8 @@ func checkinCommands() []command {
 		family.historyCommands(),
 		family.amendCommands(),
 		family.statsCommands(),
+		family.selectionCommands(),
+		family.reportCommands(),
 		family.settingCommands(),
 		family.boardCommands(),
 	)
