@@ -1,0 +1,64 @@
+package server
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func selfSigned(t *testing.T) (server, client *tls.Config) {
+	t.Helper()
+	public, private, _ := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{DNSNames: []string{"localhost"}, NotAfter: time.Now().Add(time.Hour)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	if err != nil {
+		t.Fatal(err)
+	}
+	certificate, err := x509.ParseCertificate(der)
+	if err != nil {
+		t.Fatal(err)
+	}
+	roots := x509.NewCertPool()
+	roots.AddCert(certificate)
+	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}},
+		&tls.Config{RootCAs: roots, ServerName: "localhost"}
+}
+
+func TestTLS(t *testing.T) {
+	s, addr := start(t, Options{})
+	serverConfig, clientConfig := selfSigned(t)
+	l := listen(t)
+	go func() { _ = s.ServeTLS(l, serverConfig) }()
+	c := newClient(t, tls.Client(dial(t, l.Addr().String()).Conn, clientConfig))
+
+	// This is more than the sockets hold, and is written before any read.
+	word := strings.Repeat("x", 50_000)
+	c.do(strings.Repeat("ECHO "+word+"\r\n", 500), strings.Repeat("$50000\r\n"+word+"\r\n", 500))
+	checkPushes(c, dial(t, addr))
+	c.do("QUIT\r\n", "+OK\r\n")
+	c.expectEnd()
+
+	if err := s.ServeTLS(listen(t), nil); err == nil {
+		t.Error("served without a certificate")
+	}
+}
+
+func TestHandshakeTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, Options{})
+		config, _ := selfSigned(t)
+		near, far := net.Pipe()
+		s.users.Go(func() { s.serveClient(far, config) })
+		started := time.Now()
+		newClient(t, near).expectEnd()
+		if waited := time.Since(started); waited != handshakeTimeout {
+			t.Errorf("dropped after %v", waited)
+		}
+	})
+}
