@@ -9,11 +9,11 @@ import (
 const invalidateAll = ">2\r\n$10\r\ninvalidate\r\n_\r\n"
 
 func invalidation(keys ...string) string {
-	push := fmt.Sprintf(">2\r\n$10\r\ninvalidate\r\n*%d\r\n", len(keys))
+	push := fmt.Appendf(nil, ">2\r\n$10\r\ninvalidate\r\n*%d\r\n", len(keys))
 	for _, key := range keys {
-		push += fmt.Sprintf("$%d\r\n%s\r\n", len(key), key)
+		push = fmt.Appendf(push, "$%d\r\n%s\r\n", len(key), key)
 	}
-	return push
+	return string(push)
 }
 
 // tracking returns a RESP3 session that tracks with the given options.
