@@ -9,6 +9,10 @@
 // logged and applied again later with the same effect. [Board.User] reads one
 // user's history. A board also keeps its [Settings] and holidays.
 //
+// A [Selection] describes users by the days on which they signed, for
+// [Board.Active], [Board.Scan] and [Board.IDs]. [Board.Daily], [Board.Retention],
+// [Board.TopStreaks] and [Board.TopTotals] report on everyone.
+//
 // A board numbers its users in joining order and keeps three views of them,
 // each in pieces that are loaded, copied and saved apart (see package piece):
 //

@@ -221,7 +221,7 @@ func TestScanBoundsTheWorkOfAPage(t *testing.T) {
 func TestIDsTakeOnlyOffsets(t *testing.T) {
 	for name, valid := range map[string]bool{
 		"0": true, "9223372036854775807": true, "9223372036854775808": false,
-		"007": false, "+7": false, "-0": false, "-1": false, " 7": false, "1_0": false, "ann": false,
+		"007": false, "+7": false, "-0": false, "-1": false, "7 7": false, "1_0": false, "ann": false,
 	} {
 		b := NewBoard(1)
 		sign(t, b, []byte(name), 5)

@@ -91,6 +91,7 @@ func TestCheckinReportErrorsNameTheCauseAndChangeNothing(t *testing.T) {
 func TestCheckinReportsAtTheEdges(t *testing.T) {
 	h := newHarness(t)
 	h.do("CHECKIN.SIGN daily 5")
+	h.do("CHECKIN.MAKEUP daily 5 2024-09-20")
 	h.play(`
 		> CHECKIN.RETENTION daily all BY WEEK OFFSETS 0 9223372036854775807 TZ UTC
 		1) 1) "2024-09-30"
