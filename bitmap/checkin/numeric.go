@@ -34,6 +34,10 @@ func cutField(text []byte) (f field, rest []byte) {
 // parseNumeric reads a date, week, month or year that starts with a digit.
 // known is false if text has the shape of none of them.
 func parseNumeric(text []byte) (p Period, known bool, err error) {
+	if year, month, day, ok := cutISODate(text); ok {
+		p, err = calendarDay(text, year, month, day)
+		return p, true, err
+	}
 	a, rest := cutField(text)
 	b, rest := cutField(rest)
 	c, rest := cutField(rest)
@@ -56,6 +60,21 @@ func parseNumeric(text []byte) (p Period, known bool, err error) {
 		return p, false, nil
 	}
 	return p, true, err
+}
+
+// cutISODate is the quick way for YYYY-MM-DD, which is what programs send.
+func cutISODate(text []byte) (year, month, day int, ok bool) {
+	if len(text) != len(sampleDate) || text[4] != '-' || text[7] != '-' {
+		return 0, 0, 0, false
+	}
+	n := 0
+	for _, at := range [...]int{0, 1, 2, 3, 5, 6, 8, 9} {
+		if !isDigit(text[at]) {
+			return 0, 0, 0, false
+		}
+		n = n*10 + int(text[at]-'0')
+	}
+	return n / 10000, n / 100 % 100, n % 100, true
 }
 
 func separatesDate(year, month, day field) bool {
@@ -94,6 +113,9 @@ func calendarMonth(text []byte, year, month int) (Period, error) {
 }
 
 func calendarDay(text []byte, year, month, day int) (Period, error) {
+	if minYear <= year && year <= maxYear && 1 <= month && month <= 12 && 1 <= day && day <= 28 {
+		return Date(year, time.Month(month), day).Period(), nil // Every month has it.
+	}
 	p, err := calendarMonth(text, year, month)
 	if err != nil {
 		return Period{}, err

@@ -1,8 +1,8 @@
 package checkin
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/bitroll/bitroll/bitmap"
 )
@@ -25,13 +25,20 @@ type rolls struct {
 }
 
 func (r *rolls) search(day Day) (i int, found bool) {
-	if last := len(r.days) - 1; last >= 0 {
-		// On most boards someone signs every day.
-		if i = last - int(r.days[last].day-day); 0 <= i && i <= last && r.days[i].day == day {
-			return i, true
+	n := len(r.days)
+	if n == 0 || day > r.days[n-1].day {
+		return n, false
+	}
+	// Each day has at most one roll, which bounds its place from both ends. On
+	// most boards someone signs every day, and the lower bound is the answer.
+	low, high := max(0, n-1-int(r.days[n-1].day-day)), min(n-1, max(0, int(day-r.days[0].day)))
+	for _, bound := range [...]int{low, high} {
+		if r.days[bound].day == day {
+			return bound, true
 		}
 	}
-	return slices.BinarySearchFunc(r.days, day, func(r roll, day Day) int { return cmp.Compare(r.day, day) })
+	i = low + sort.Search(high-low, func(i int) bool { return r.days[low+i].day >= day })
+	return i, r.days[i].day == day
 }
 
 // load brings in the piece that set would change.
