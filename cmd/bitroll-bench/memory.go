@@ -63,3 +63,29 @@ func (diskSize) prepare(s *server) (sampler, error) {
 		return sample{figure: float64(info.Size())}, nil
 	}, s.play(&save)
 }
+
+// peak gauges the most anonymous resident memory that a server has had, from
+// the filling of its scene to the end of one more job.
+type peak struct{ job func(s *server) error }
+
+func (peak) conditions() string { return "peak memory" }
+
+func (peak) unit() unit { return unit{formatBytes, lowerWins} }
+
+func (p peak) prepare(s *server) (sampler, error) {
+	return func(time.Duration) (sample, error) { return sample{figure: float64(s.peakMemory.Load())}, nil }, p.job(s)
+}
+
+// watchMemory samples a process that has a budget, as the kernel keeps no peak of anonymous memory.
+func (s *server) watchMemory(pid int, exited <-chan struct{}) {
+	for tick := time.Tick(10 * time.Millisecond); s.scene.maxMemory != "" && s.product.isBitroll(); {
+		select {
+		case <-tick:
+			if used, err := anonymousMemory(pid); err == nil && used > s.peakMemory.Load() {
+				s.peakMemory.Store(used)
+			}
+		case <-exited:
+			return
+		}
+	}
+}

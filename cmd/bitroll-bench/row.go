@@ -8,7 +8,7 @@ import (
 )
 
 func allRows(data string) []row {
-	return slices.Concat(monthlyRows(), bitopRows(data), memoryRows(), familyRows(), checkinRows())
+	return slices.Concat(monthlyRows(), bitopRows(data), memoryRows(), familyRows(), checkinRows(), budgetRows())
 }
 
 // A row is one line of the table.
@@ -20,7 +20,9 @@ type row struct {
 	// against names the work of an earlier row. Bitroll alone runs this one, and
 	// is compared with its own figure there.
 	against string
-	brief   bool // its rounds take a fifth of the usual time
+	// bound, if set, is what Bitroll alone is compared with, in the gauge's unit.
+	bound float64
+	brief bool // its rounds take a fifth of the usual time
 }
 
 // A gauge is a kind of measurement.
@@ -53,7 +55,7 @@ func (r row) title() string {
 
 func (r row) run(servers []*server, s settings, progress io.Writer) (res result, err error) {
 	res = result{row: r, medians: map[string]sample{}}
-	if r.against != "" {
+	if r.against != "" || r.bound != 0 {
 		servers = servers[:1]
 	}
 	samplers := make([]sampler, len(servers))

@@ -13,6 +13,8 @@ type script struct {
 	ends  []int    // where each command ends in wire
 	wants []string // how each reply begins: all of it, or only its shape, such as ":"
 
+	// disposable says that later rows do not mind if the script stops anywhere.
+	disposable bool
 	// renew, if set, changes a looping script each time it has been played through.
 	renew func(*script)
 

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -26,6 +27,7 @@ type server struct {
 	pid         int
 	emptyMemory int64 // anonymous resident bytes before the scene was filled
 	terminate   context.CancelFunc
+	peakMemory  atomic.Int64 // over all its processes so far
 	unfinished  []*loop
 	exited      chan struct{}
 	failure     error // why the process ended unasked; set before exited is closed
@@ -85,6 +87,7 @@ func (s *server) start() error {
 			s.failure = fmt.Errorf("%s ended with %v:\n%s", s.product.name, cmd.ProcessState, bytes.TrimSpace(output.Bytes()))
 		}
 	}()
+	go s.watchMemory(s.pid, s.exited)
 	return s.awaitFirstReply()
 }
 
@@ -99,7 +102,7 @@ func (s *server) awaitFirstReply() error {
 		select {
 		case <-s.exited:
 			return errors.New("did not start")
-		case <-time.After(time.Millisecond):
+		case <-time.After(100 * time.Microsecond):
 		}
 	}
 }

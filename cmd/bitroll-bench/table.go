@@ -45,6 +45,10 @@ func (res result) cells(products []product, all []result) []string {
 		cells[0] += ", against our " + r.against
 		figures = append(figures, all[i].medians[products[0].name].figure)
 	}
+	if r.bound != 0 {
+		cells[0] += ", against " + r.gauge.unit().format(r.bound)
+		figures = append(figures, r.bound)
+	}
 	if len(figures) == 1 || r.target == 0 {
 		return append(cells, durationsCell(cpu), durationsCell(p99), "", "", "")
 	}

@@ -124,7 +124,7 @@ func newLoop(s *script, depth int) *loop {
 func (s *server) finishLoops() error {
 	for _, l := range s.unfinished {
 		var rest script
-		for i := l.next; 0 < i && i < l.period; i++ {
+		for i := l.next; 0 < i && i < l.period && !l.script.disposable; i++ {
 			rest.addFrom(l.script, i)
 		}
 		if err := s.play(&rest); err != nil {

@@ -55,3 +55,24 @@ func (w walk) step(c *client, cursor string) (next string, keys int, err error) 
 	keys, err = strconv.Atoi(string(lines[3][1:]))
 	return string(lines[2]), keys, err
 }
+
+// scanAll walks the whole keyspace and checks how many keys it has.
+func scanAll(s *server, want int) error {
+	c, err := dial(s.addr)
+	if err != nil {
+		return err
+	}
+	defer c.conn.Close()
+	for cursor, keys := "0", 0; ; {
+		var found int
+		if cursor, found, err = (walk{count: 1000}).step(c, cursor); err != nil {
+			return err
+		}
+		if keys += found; cursor == "0" {
+			if keys != want {
+				return fmt.Errorf("SCAN found %d keys, want %d", keys, want)
+			}
+			return nil
+		}
+	}
+}
