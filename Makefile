@@ -21,7 +21,7 @@ KVROCKS       ?= .tools/kvrocks/bin/kvrocks
 PYTHON        ?= .tools/python/bin/python
 NODE          ?= $(or $(shell command -v node),.tools/node/bin/node)
 
-PEERS ?= redis valkey
+PEERS ?= redis valkey kvrocks
 redis_binary   = $(REDIS)
 valkey_binary  = $(VALKEY)
 kvrocks_binary = $(KVROCKS)
@@ -67,7 +67,7 @@ record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 	REDIS="$(abspath $(REDIS))" go test -tags compat -count 1 ./server/compat -run TestRecordingsAreFromRedis -record
 
 # The servers keep their files under bin/ because /tmp is often memory, where a sync costs nothing.
-bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey"; ARGS="-run SETBIT" picks rows
+bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey kvrocks"; ARGS="-run SETBIT" picks rows
 	CGO_ENABLED=0 go build -o bin/bitroll-bench ./cmd/bitroll-bench
 	bin/bitroll-bench -dir bin -peers "$(foreach peer,$(PEERS),$(peer)=$($(peer)_binary))" $(ARGS)
 
