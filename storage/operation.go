@@ -32,6 +32,10 @@ const (
 	opRemoveMembers                    // members
 	opCombineSets                      // operator, sources
 	opStoreSelection                   // one source, a checkin.Selection
+	opImport                           // format, payload
+	opMergeImport                      // format, payload
+	opSetBits                          // bit, the gaps between ascending offsets
+	opFill                             // first, last, bit
 )
 
 // log starts an operation, and adds its leading numbers.
@@ -116,6 +120,12 @@ func (tx *Tx) parseOperation(op opcode, db int, key []byte, r *wire.Reader) (app
 	case opClearBit, opSetBit:
 		offset := r.Uvarint()
 		return func() error { return ignore(tx.SetBit(key, offset, op == opSetBit)) }
+	case opSetBits:
+		bit, offsets := r.Uvarint() == 1, readOffsets(r)
+		return func() error { return ignore(tx.SetBits(key, offsets, bit)) }
+	case opFill:
+		first, last, bit := r.Uvarint(), r.Uvarint(), r.Uvarint() == 1
+		return func() error { return ignore(tx.Fill(key, first, last, bit)) }
 	case opSetField:
 		offset, width, value := r.Uvarint(), uint(r.Uvarint()), r.Uvarint()
 		return func() error { return tx.SetField(key, offset, width, value) }
@@ -153,6 +163,9 @@ func (tx *Tx) parseOperation(op opcode, db int, key []byte, r *wire.Reader) (app
 		if s, err := checkin.DecodeSelection(r.Bytes()); err == nil && len(sources) == 1 {
 			return func() error { return ignore(tx.storeSelection(tx.handle(key), sources.handles(tx)[0], s)) }
 		}
+	case opImport, opMergeImport:
+		format, payload := bitmap.Format(r.Uvarint()), r.Bytes()
+		return func() error { return ignore(tx.importPayload(op, key, payload, format)) }
 	case opFlush:
 		tx.DeclareAll(Write)
 		return func() error { tx.Flush(db); return nil }

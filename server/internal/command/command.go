@@ -23,6 +23,10 @@ func allCommands() []command {
 			bitRangeCommands(),
 			bitfieldCommands(),
 			bitopCommands(),
+			bitmapWriteCommands(),
+			bitmapRangeCommands(),
+			bitmapReadCommands(),
+			portableCommands(),
 		),
 		group{"Check-ins", "checkin", ""}.of(
 			checkinCommands(),
@@ -101,6 +105,7 @@ type call struct {
 	// Scratch space, kept so that commands need not allocate.
 	buffer   []byte
 	fieldOps []fieldOp
+	offsets  []uint64
 }
 
 type flags uint16
