@@ -89,6 +89,11 @@ func (u User) Longest(p Period) int {
 	for block := first; block <= last; {
 		checkIns, missed := u.attendance(block)
 		checkIns &= p.within(block)
+		if missed != 0 && checkIns|missed == wholeBlock {
+			// Nothing bridges a run here, so all runs can be measured at once.
+			longest = max(longest, length+bits.TrailingZeros64(missed), longestOnes(checkIns))
+			length, checkIns, missed = blockDays-bits.Len64(missed), 0, 0
+		}
 		for missed != 0 {
 			run := checkIns & before(missed)
 			longest = max(longest, length+bits.OnesCount64(run))
@@ -107,3 +112,11 @@ func (u User) Longest(p Period) int {
 
 // before returns the days before the earliest of days: all, if there is none.
 func before(days uint64) uint64 { return days&-days - 1 }
+
+// longestOnes shortens every run of ones by one until none is left.
+func longestOnes(days uint64) (length int) {
+	for ; days != 0; days &= days >> 1 {
+		length++
+	}
+	return length
+}
