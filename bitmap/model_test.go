@@ -151,6 +151,8 @@ func (s *shelf) Read(id piece.ID, decode func([]byte) error) error {
 	return decode(data)
 }
 
+func (*shelf) Crowded() bool { return false }
+
 func (s *shelf) Loaded(p piece.Piece, _ int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

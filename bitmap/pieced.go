@@ -73,15 +73,28 @@ func (p *pieced) overlapping(first, last uint64) []entry {
 
 func (p *pieced) bit(offset uint64) bool {
 	i, covered := p.locate(offset)
-	return covered && (p.entries[i].full() || p.entries[i].cell.Get().bit(offset))
+	if !covered || p.entries[i].full() {
+		return covered
+	}
+	c := p.entries[i].cell
+	if c.Cold() {
+		return peekBit(c, offset)
+	}
+	return c.Get().bit(offset)
 }
 
-func (p *pieced) countRange(first, last uint64) uint64 {
+func (p *pieced) countRange(first, last uint64) uint64 { return p.countUntil(first, last, p.count) }
+
+// countUntil is countRange, but may stop once it has reached limit.
+func (p *pieced) countUntil(first, last, limit uint64) uint64 {
 	if first == 0 && last >= p.length*8-1 {
 		return p.count
 	}
 	var count uint64
 	for _, e := range p.overlapping(first, last) {
+		if count >= limit {
+			break
+		}
 		if first <= e.first && e.last <= last {
 			count += uint64(e.count)
 		} else {

@@ -28,6 +28,12 @@ func (c *pieceCache) Read(id piece.ID, decode func([]byte) error) error {
 	return c.store.disk.ReadPiece(id, decode)
 }
 
+// Crowded implements [piece.Source].
+func (c *pieceCache) Crowded() bool {
+	m, budget := &c.store.memory, c.store.opts.MaxMemory
+	return m.used() > budget-budget/16 && m.cached.Load() > budget/quarters-budget/16
+}
+
 // Loaded implements [piece.Source]. It evicts at once, because one command may
 // read more than the budget.
 func (c *pieceCache) Loaded(p piece.Piece, size int) {

@@ -89,4 +89,6 @@ type embedded []byte
 
 func (e embedded) Read(_ piece.ID, decode func([]byte) error) error { return decode(e) }
 
+func (embedded) Crowded() bool { return false }
+
 func (embedded) Loaded(piece.Piece, int) {}

@@ -24,6 +24,8 @@ func (s *memorySource) Read(id piece.ID, decode func([]byte) error) error {
 	return decode(s.saved[id-1])
 }
 
+func (*memorySource) Crowded() bool { return false }
+
 func (*memorySource) Loaded(piece.Piece, int) {}
 
 // save writes the pieces that are not saved yet, and evicts them all.

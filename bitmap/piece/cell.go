@@ -1,6 +1,9 @@
 package piece
 
-import "sync/atomic"
+import (
+	"math/rand/v2"
+	"sync/atomic"
+)
 
 // Content is what a [Cell] can hold: a pointer to T that knows its size and
 // its encoding.
@@ -60,6 +63,21 @@ func (c *Cell[T, P]) Get() *T {
 	return content
 }
 
+// Cold reports whether a small read should rather [Cell.Peek] than load the
+// content. While the source is crowded only one such read in 16 loads it: hot
+// pieces still get in soon, and random reads do not churn the cache.
+func (c *Cell[T, P]) Cold() bool {
+	return c.content.Load() == nil && c.source.Crowded() && rand.Uint32()%16 != 0
+}
+
+// Peek passes the encoded content of a saved piece to look, which must not keep
+// it. It panics with a [Fault] if that fails.
+func (c *Cell[T, P]) Peek(look func(data []byte) error) {
+	if err := c.source.Read(c.ID(), look); err != nil {
+		panic(Fault{err})
+	}
+}
+
 // Edit returns the content of *slot for changing. If the cell is shared, Edit
 // first replaces it with a private copy and reports that it did.
 func Edit[T any, P Content[T]](slot **Cell[T, P]) (content *T, copied bool) {
@@ -95,9 +113,7 @@ func (c *Cell[T, P]) load() *T {
 
 func (c *Cell[T, P]) read() *T {
 	content := new(T)
-	if err := c.source.Read(c.ID(), P(content).Decode); err != nil {
-		panic(Fault{err})
-	}
+	c.Peek(P(content).Decode)
 	return content
 }
 

@@ -53,6 +53,8 @@ type Ref struct {
 type Source interface {
 	// Read passes the bytes of a piece to decode, which must not keep them.
 	Read(id ID, decode func(data []byte) error) error
+	// Crowded reports whether loading a piece would push out another.
+	Crowded() bool
 	// Loaded reports that a piece now takes size bytes of memory, which the
 	// source may reclaim with Evict.
 	Loaded(p Piece, size int)

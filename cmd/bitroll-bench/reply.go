@@ -22,7 +22,7 @@ func replyLen(p []byte) (int, error) {
 		switch line[0] {
 		case ':', '+', '-':
 		case '$', '*':
-			n, err := strconv.ParseInt(string(line[1:lineLen-2]), 10, 32)
+			n, err := parseLength(line[1 : lineLen-2])
 			switch {
 			case err != nil || n < -1:
 				return 0, malformed(line)
@@ -39,6 +39,13 @@ func replyLen(p []byte) (int, error) {
 		}
 	}
 	return end, nil
+}
+
+func parseLength(text []byte) (int64, error) {
+	if len(text) == 1 && text[0]-'0' <= 9 {
+		return int64(text[0] - '0'), nil // most are this short, and the load must be cheap
+	}
+	return strconv.ParseInt(string(text), 10, 32)
 }
 
 func malformed(line []byte) error {

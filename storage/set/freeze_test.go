@@ -18,6 +18,8 @@ func (m *memorySource) Read(id piece.ID, decode func([]byte) error) error {
 	return decode(m.saved[id-1])
 }
 
+func (*memorySource) Crowded() bool { return false }
+
 func (*memorySource) Loaded(piece.Piece, int) {}
 
 func (m *memorySource) save(s *Set) (head []byte, refs []piece.Ref) {
