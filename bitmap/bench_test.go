@@ -108,3 +108,21 @@ func readDataSet(b *testing.B, dir, name string) []*Bitmap {
 	}
 	return bitmaps
 }
+
+// BenchmarkTimeOrderedIDs inserts five years' ids in random order.
+func BenchmarkTimeOrderedIDs(b *testing.B) {
+	const fiveYears = 5 * 365 * 24 * 3600 * 1000
+	for _, n := range []int{100_000, 1_000_000, 10_000_000} {
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			var ids Bitmap
+			for r := seeded(1); b.Loop(); {
+				ids = Bitmap{}
+				for range n {
+					ids.SetBit(r.Uint64N(fiveYears)<<22, true)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/id")
+			b.ReportMetric(float64(ids.Footprint())/float64(n), "B/id")
+		})
+	}
+}

@@ -55,7 +55,15 @@ func writeAtRandom(t *testing.T, r *rand.Rand, b *Bitmap, m *model, size int) {
 		b.SetRange(offset/8, p)
 		m.grow(offset/8 + uint64(len(p)))
 		copy((*m)[offset/8:], p)
-	case choice < 22:
+	case choice < 17:
+		last, bit := pick(r, offset+r.Uint64N(200), nearBoundary(r, uint64(size)*8)), r.IntN(2) == 0
+		b.Fill(offset, last, bit)
+		for at := offset; at <= last; at++ {
+			if m.bit(at) != bit {
+				m.setBit(at, bit)
+			}
+		}
+	case choice < 25:
 		width, value := 1+r.UintN(64), pick(r, 0, r.Uint64(), ^uint64(0))
 		b.SetField(offset, width, value)
 		for i := range width {
@@ -103,6 +111,13 @@ func readAtRandom(t *testing.T, r *rand.Rand, b *Bitmap, m model) {
 	}
 	if !slices.Equal(slices.Collect(b.Ones(first, last)), ones) {
 		t.Fatalf("Ones(%d, %d) differs from the model", first, last)
+	}
+	slices.Reverse(ones)
+	if !slices.Equal(slices.Collect(b.OnesBackward(first, last)), ones) {
+		t.Fatalf("OnesBackward(%d, %d) differs from the model", first, last)
+	}
+	if got := b.CountUpTo(first, last, 100); got != uint64(min(len(ones), 100)) {
+		t.Fatalf("CountUpTo(%d, %d, 100) = %d of %d", first, last, got, len(ones))
 	}
 
 	width, field := 1+r.UintN(64), uint64(0)

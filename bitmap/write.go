@@ -137,7 +137,9 @@ func (p *pieced) splice(i, j int, w *workspace) {
 		p.count -= uint64(p.entries[k].count)
 	}
 	for k := range w.entries {
-		p.charge(&w.entries[k])
+		if e := &w.entries[k]; e.epoch != 0 { // a shared cell is charged once
+			p.charge(e)
+		}
 	}
 	p.count += w.count
 	p.entries = slices.Replace(p.entries, i, j, w.entries...)

@@ -13,6 +13,7 @@ var (
 	ErrKeyTooLong  = errors.New("key is longer than 1 MB")
 	ErrWrongType   = errors.New("the key holds another kind of value")
 	ErrTooManyBits = errors.New("the result would have more than 2^32 bits set")
+	ErrTooFull     = errors.New("the fill would leave more than 2^34 bits set")
 	ErrOverBoard   = errors.New("the destination holds a check-in board; name another key, or delete it first")
 )
 

@@ -46,9 +46,9 @@ func setBit(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	bit := string(args[2]) == "1"
-	if !bit && string(args[2]) != "0" {
-		return errBitValue
+	bit, err := parseBitValue(args[2])
+	if err != nil {
+		return err
 	}
 	old, err := c.tx.SetBit(args[0], offset, bit)
 	if err != nil {
@@ -69,6 +69,14 @@ func getBit(c *call, args [][]byte) error {
 	}
 	c.reply.Bit(value.Bit(offset))
 	return nil
+}
+
+func parseBitValue(arg []byte) (bool, error) {
+	bit := string(arg) == "1"
+	if !bit && string(arg) != "0" {
+		return false, errBitValue
+	}
+	return bit, nil
 }
 
 // parseOffset accepts 0 to bitmap.MaxOffset, where Redis stops below 2^32.

@@ -12,7 +12,7 @@ import (
 
 const (
 	errNotSources replyError = "ERR BITOP NOT must be called with a single source key."
-	errNotTooLong replyError = "ERR BITOP NOT takes a source of at most 2^32 bits (512 MB); use BITOP DIFF to subtract it from another bitmap"
+	errNotTooLong replyError = "ERR BITOP NOT takes a source of at most 2^32 bits (512 MB); count its clear bits with BITMAP.COUNT NOT, or subtract it from another bitmap with BITOP DIFF"
 )
 
 func bitopCommands() []command {

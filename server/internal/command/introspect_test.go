@@ -67,7 +67,7 @@ func TestCommandListAndGetKeys(t *testing.T) {
 	h := newHarness(t)
 	for line, want := range map[string]string{
 		"LIST FILTERBY PATTERN CONFIG*":  "*4 $config $config|get $config|set $config|help",
-		"LIST FILTERBY ACLCAT Bitmap":    "*7 $bitcount $bitfield $bitfield_ro $bitop $bitpos $getbit $setbit",
+		"LIST FILTERBY ACLCAT Bitmap":    "*16 $bitcount $bitfield $bitfield_ro $bitmap.add $bitmap.count $bitmap.export $bitmap.fill $bitmap.import $bitmap.info $bitmap.mget $bitmap.range $bitmap.rem $bitop $bitpos $getbit $setbit",
 		"LIST FILTERBY MODULE x":         "*0",
 		"LIST FILTERBY x y":              "-ERR syntax error",
 		"LIST x":                         "-ERR syntax error",

@@ -32,9 +32,9 @@ func shapes() []shape {
 
 func TestBitCommandsMatchModel(t *testing.T) {
 	for seed, shape := range shapes() {
-		t.Run(shape.name, func(t *testing.T) { newTrial(t, seed, shape).run(1200) })
+		t.Run(shape.name, func(t *testing.T) { runTrial(t, (*trial).run, 1200, seed, shape) })
 	}
-	t.Run("mixed", func(t *testing.T) { newTrial(t, 100, shapes()...).run(2000) })
+	t.Run("mixed", func(t *testing.T) { runTrial(t, (*trial).run, 2000, 100, shapes()...) })
 }
 
 // A trial sends random commands to the server and to a model, and compares the replies.
@@ -45,9 +45,10 @@ type trial struct {
 	model  map[string]naive
 }
 
-func newTrial(t *testing.T, seed int, shapes ...shape) *trial {
-	t.Parallel()
-	return &trial{newHarness(t), rand.New(rand.NewPCG(uint64(seed), 1)), shapes, map[string]naive{}}
+func runTrial(t *testing.T, run func(*trial, int), steps, seed int, shapes ...shape) {
+	underEachBudget(t, func(h *harness) {
+		run(&trial{h, rand.New(rand.NewPCG(uint64(seed), 1)), shapes, map[string]naive{}}, h.steps(steps))
+	})
 }
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -65,6 +66,8 @@ func (tr *trial) run(steps int) {
 		case n < 8:
 			tr.bitop(key, keys)
 			tr.get(key)
+		case n < 20:
+			pick(tr.Rand, tr.setBits, tr.fill, tr.listRange)(key)
 		default:
 			pick(tr.Rand, tr.setBit, tr.getBit, tr.bitCount, tr.bitPos, tr.bitfield)(key)
 		}
@@ -177,14 +180,15 @@ func (tr *trial) bitop(dest string, keys []string) {
 	case "DIFF", "DIFF1", "ANDOR":
 		count++
 	}
-	line := "BITOP " + op + " " + dest
+	var names string
 	sources := make([]naive, count)
 	for i := range sources {
 		key := pick(tr.Rand, keys...)
-		line, sources[i] = line+" "+key, tr.model[key]
+		names, sources[i] = names+" "+key, tr.model[key]
 	}
 	tr.model[dest] = combine(op, sources)
-	tr.expect(line, integer(len(tr.model[dest])))
+	tr.expect("BITMAP.COUNT "+op+names, integer(tr.model[dest].count(0, -1, 8)))
+	tr.expect("BITOP "+op+" "+dest+names, integer(len(tr.model[dest])))
 }
 
 func (tr *trial) bitfield(key string) {

@@ -12,7 +12,7 @@ const (
 	maxCopyBytes     = 16 << 10  // the most of a value that is expanded at once
 	maxCopiedReplies = 1 << 20   // pending bytes from which even values of middling length stream
 
-	errValueTooLong replyError = "ERR the value is longer than 512 MB; read it with GETRANGE, BITCOUNT, BITPOS, GETBIT or BITFIELD_RO"
+	errValueTooLong replyError = "ERR the value is longer than 512 MB; list its bits with BITMAP.RANGE, fetch it with BITMAP.EXPORT, or read a smaller part with GETRANGE"
 )
 
 // replyRange sends n of a value's bytes as they are now, even if it changes before they go out.
