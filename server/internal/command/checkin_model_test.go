@@ -29,20 +29,21 @@ func TestCheckinCommandsMatchModel(t *testing.T) {
 	// The starts lead into a leap day, week 53, and the clock changes of both hemispheres.
 	for seed, start := range []string{"2024-02-10", "2020-12-10", "2024-10-01", "2025-03-01"} {
 		t.Run(start, func(t *testing.T) {
-			t.Parallel()
-			tr := &boardTrial{harness: newHarness(t), naiveBoard: newNaiveBoard(), key: "board"}
-			tr.random = rand.New(rand.NewPCG(uint64(seed), 4))
-			tr.setClockTo(start + "T12:00:00Z")
-			for range 12 {
-				for range 250 {
-					tr.step()
+			underEachBudget(t, func(h *harness) {
+				tr := &boardTrial{harness: h, naiveBoard: newNaiveBoard(), key: "board"}
+				tr.random = rand.New(rand.NewPCG(uint64(seed), 4))
+				tr.setClockTo(start + "T12:00:00Z")
+				for range h.steps(12) {
+					for range 250 {
+						tr.step()
+					}
+					pick(tr.random, tr.restart, tr.crash)()
+					if tr.oneIn(2) { // otherwise the next writes meet a board that is not loaded
+						tr.compareViews()
+					}
 				}
-				pick(tr.random, tr.restart, tr.crash)()
-				if tr.oneIn(2) { // otherwise the next writes meet a board that is not loaded
-					tr.compareViews()
-				}
-			}
-			tr.compareViews()
+				tr.compareViews()
+			})
 		})
 	}
 }

@@ -2,10 +2,14 @@ package command
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
@@ -18,6 +22,9 @@ type harness struct {
 	t       testing.TB
 	dir     string
 	clock   atomic.Int64 // Unix nanoseconds; the store reads it in the background
+	budget  int64        // the store's MaxMemory
+	misses  int64        // the cache misses of the stores closed so far
+	sent    int64        // requests
 	store   *storage.Store
 	session *Session
 	replies resp.Writer
@@ -25,9 +32,14 @@ type harness struct {
 
 func newHarness(t testing.TB) *harness {
 	t.Helper()
-	h := &harness{t: t}
+	return newHarnessIn(t, t.TempDir(), 0)
+}
+
+func newHarnessIn(t testing.TB, dir string, budget int64) *harness {
+	t.Helper()
+	h := &harness{t: t, budget: budget}
 	h.setClock(time.Date(2024, time.October, 6, 12, 0, 0, 0, time.UTC))
-	h.open(t.TempDir())
+	h.open(dir)
 	t.Cleanup(h.close)
 	return h
 }
@@ -39,7 +51,7 @@ func (h *harness) advance(d time.Duration) { h.clock.Add(int64(d)) }
 func (h *harness) open(dir string) {
 	h.t.Helper()
 	// A crash image holds all that was written, synced or not, so tests need not wait for the disk.
-	store, err := storage.Open(dir, storage.Options{Sync: storage.SyncEverySecond, Now: h.now})
+	store, err := storage.Open(dir, storage.Options{Sync: storage.SyncEverySecond, MaxMemory: h.budget, Now: h.now})
 	h.must(err)
 	h.dir, h.store = dir, store
 	h.session = NewEngine(store, Options{Zone: time.UTC, Now: h.now, Shutdown: func() {}}).NewSession(&h.replies)
@@ -51,7 +63,7 @@ func (h *harness) close() {
 		return
 	}
 	store := h.store
-	h.store = nil
+	h.store, h.misses = nil, h.misses+store.Stats().CacheMisses
 	h.session.Close()
 	h.must(store.Close())
 }
@@ -66,17 +78,44 @@ func (h *harness) restart() {
 // crash starts again from what a killed process would leave, so the journal is replayed.
 func (h *harness) crash() {
 	h.t.Helper()
-	image := h.dir + "+"
-	h.must(os.CopyFS(image, os.DirFS(h.dir)))
+	image := h.image()
 	h.close()
 	h.must(os.RemoveAll(h.dir))
-	h.must(os.Rename(image, h.dir))
+	h.must(os.CopyFS(h.dir, image))
 	h.open(h.dir)
+}
+
+// image returns the store's files as they were at one moment. A checkpoint may
+// be writing them, so it reads until two passes agree.
+func (h *harness) image() fstest.MapFS {
+	h.t.Helper()
+	var previous fstest.MapFS
+	for {
+		files, dir := fstest.MapFS{}, os.DirFS(h.dir)
+		err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files[name] = new(fstest.MapFile)
+				files[name].Data, err = fs.ReadFile(dir, name)
+			}
+			return err
+		})
+		if errors.Is(err, fs.ErrNotExist) && len(files) > 0 {
+			continue
+		}
+		h.must(err)
+		if maps.EqualFunc(files, previous, func(a, b *fstest.MapFile) bool { return bytes.Equal(a.Data, b.Data) }) {
+			return files
+		}
+		previous = files
+	}
 }
 
 // send runs a request and returns the reply as it goes over the wire.
 func (h *harness) send(request [][]byte) []byte {
 	h.t.Helper()
+	if h.sent++; h.budget == tinyBudget && h.sent%coolEvery == 0 {
+		h.cool()
+	}
 	h.session.Execute(request)
 	for _, arg := range request {
 		clear(arg) // as a connection reuses its buffer

@@ -10,9 +10,9 @@ import (
 
 func TestStringCommandsMatchModel(t *testing.T) {
 	for seed, shape := range shapes() {
-		t.Run(shape.name, func(t *testing.T) { newTrial(t, seed, shape).runStrings(400) })
+		t.Run(shape.name, func(t *testing.T) { runTrial(t, (*trial).runStrings, 400, seed, shape) })
 	}
-	t.Run("mixed", func(t *testing.T) { newTrial(t, 100, shapes()...).runStrings(600) })
+	t.Run("mixed", func(t *testing.T) { runTrial(t, (*trial).runStrings, 600, 100, shapes()...) })
 }
 
 func (tr *trial) runStrings(steps int) {
