@@ -22,7 +22,9 @@ func (b *builder) addShared(e *entry) {
 	b.count += uint64(e.count)
 	if !b.countOnly {
 		b.flush()
-		b.entries = append(b.entries, e.shared())
+		var unsaved int
+		b.entries, unsaved = appendShared(b.entries, *e)
+		b.unsaved += unsaved
 	}
 }
 

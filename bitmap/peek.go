@@ -2,16 +2,20 @@ package bitmap
 
 import (
 	"encoding/binary"
+	"slices"
 	"sort"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
 )
 
 // peekBit reads one bit of a saved piece without loading it.
 func peekBit(c *cell, offset uint64) (bit bool) {
-	c.Peek(func(data []byte) (err error) {
+	saved, flips := unpatched(c)
+	piece.Read(saved, func(data []byte) (err error) {
 		bit, err = encodedBit(data, offset)
 		return err
 	})
-	return bit
+	return bit != slices.Contains(flips, uint16(offset&chunkMask))
 }
 
 // encodedBit is content.bit on the output of content.Encode.

@@ -7,8 +7,9 @@ type pieced struct {
 	entries []entry // ascending and disjoint
 
 	// The bytes of the pieces changed since the last Freeze, which are those whose
-	// entries bear the current epoch. Readers never look at these two.
+	// entries bear the current epoch. Readers never look at these.
 	unsaved int
+	patches int // about how many entries have one; Freeze counts them
 	epoch   uint16
 }
 
@@ -18,17 +19,22 @@ type entry struct {
 	cell        *cell
 	count       uint32
 	epoch       uint16
+	patched     bool // its cell is, or once was, behind a patch
 	listed      bool // the piece is a list; the other forms span one chunk
 }
 
 // firstEpoch is that of a new directory. No directory has epoch zero.
 const firstEpoch = 1
 
-// shared returns the entry for another directory.
-func (e entry) shared() entry {
+// appendShared adds e to a new directory, and returns the bytes that this holds:
+// the other directory may let go of an unsaved piece first.
+func appendShared(entries []entry, e entry) (_ []entry, unsaved int) {
 	e.cell.Share()
-	e.epoch = 0
-	return e
+	if n := len(entries); n == 0 || entries[n-1].cell != e.cell {
+		unsaved = e.cell.Unsaved()
+	}
+	e.epoch = uint16(one(unsaved > 0)) * firstEpoch
+	return append(entries, e), unsaved
 }
 
 func (e *entry) full() bool { return e.count == chunkBits }

@@ -38,10 +38,11 @@ func (b *Bitmap) Detach(start, n uint64) Bitmap {
 
 // share returns a value as long as p that has only the given entries of p.
 func (p *pieced) share(entries []entry) *pieced {
-	q := &pieced{length: p.length, entries: make([]entry, len(entries)), epoch: firstEpoch}
-	for i, e := range entries {
-		q.entries[i] = e.shared()
-		q.count += uint64(e.count)
+	q := &pieced{length: p.length, entries: make([]entry, 0, len(entries)), epoch: firstEpoch}
+	for _, e := range entries {
+		var unsaved int
+		q.entries, unsaved = appendShared(q.entries, e)
+		q.count, q.unsaved = q.count+uint64(e.count), q.unsaved+unsaved
 	}
 	return q
 }
@@ -70,7 +71,8 @@ func (b *Bitmap) Held() int {
 	if b.long == nil {
 		return cap(b.short)
 	}
-	return b.long.directorySize() + b.long.unsaved
+	p := b.long
+	return p.directorySize() + p.patches*patchSize + p.unsaved
 }
 
 func (p *pieced) directorySize() int {
@@ -80,6 +82,7 @@ func (p *pieced) directorySize() int {
 // The first byte of a head. A short value's bytes follow it. For a long value
 // uvarints follow: its length, then for each piece the chunks since the last
 // piece, its count, and the chunks it spans if it is a list or else zero.
+// Last come the patches: the piece's index, the number of flips, and the flips.
 const (
 	headShort = 1 + iota
 	headLong
@@ -102,6 +105,19 @@ func (b *Bitmap) Freeze() (head []byte, pieces []piece.Piece) {
 		end = e.last + 1
 		head = binary.AppendUvarint(head, (end-e.first)/chunkBits*uint64(one(e.listed)))
 		pieces[i] = e.cell.Share()
+	}
+	p.patches = 0
+	for i := range p.entries {
+		if !p.entries[i].patched {
+			continue
+		}
+		if _, flips := unpatched(p.entries[i].cell); len(flips) > 0 {
+			p.patches++
+			head = binary.AppendUvarint(binary.AppendUvarint(head, uint64(i)), uint64(len(flips)))
+			for _, at := range flips {
+				head = binary.AppendUvarint(head, uint64(at))
+			}
+		}
 	}
 	p.unsaved, p.epoch = 0, max(p.epoch+1, firstEpoch)
 	return head, pieces
@@ -146,5 +162,15 @@ func thawPieced(head []byte, refs []piece.Ref) (*pieced, bool) {
 		}
 		p.count += count
 	}
-	return p, ok && len(head) == 0
+	for ok && len(head) > 0 {
+		i, flips := number(0, uint64(len(refs))), make([]uint16, min(number(1, maxFlips), maxFlips))
+		for k := range flips {
+			flips[k] = uint16(number(0, chunkMask))
+		}
+		if ok = ok && i < uint64(len(refs)) && refs[i].ID != 0 && !p.entries[i].listed; ok {
+			p.entries[i].cell, p.entries[i].patched = patched(refs[i], flips), true
+			p.patches++
+		}
+	}
+	return p, ok
 }

@@ -19,6 +19,9 @@ func piecedFrom(data []byte) *pieced {
 }
 
 func (p *pieced) setBit(offset uint64, bit bool) (old bool) {
+	if old, done := p.patchBit(offset, bit); done {
+		return old
+	}
 	if p.bit(offset) == bit {
 		return bit
 	}

@@ -30,8 +30,8 @@ func (c *pieceCache) Read(id piece.ID, decode func([]byte) error) error {
 
 // Crowded implements [piece.Source].
 func (c *pieceCache) Crowded() bool {
-	m, budget := &c.store.memory, c.store.opts.MaxMemory
-	return m.used() > budget-budget/16 && m.cached.Load() > budget/quarters-budget/16
+	s := c.store
+	return s.memory.used() > s.share(15) && s.memory.cached.Load() > s.share(cacheShare-1)
 }
 
 // Loaded implements [piece.Source]. It evicts at once, because one command may
@@ -47,8 +47,8 @@ func (c *pieceCache) Loaded(p piece.Piece, size int) {
 }
 
 func (c *pieceCache) tooLarge() bool {
-	m, budget := &c.store.memory, c.store.opts.MaxMemory
-	return m.used() > budget && m.cached.Load() > budget/quarters
+	s := c.store
+	return s.memory.used() > s.opts.MaxMemory && s.memory.cached.Load() > s.share(cacheShare)
 }
 
 func (c *pieceCache) trim() {

@@ -33,7 +33,7 @@ func (s *Store) checkpoint(kind checkpointKind) error {
 	if kind == routineCheckpoint && s.journal.End() == reached.position && s.memory.unsavedBytes() == 0 {
 		s.checkpoints.end(reached)
 	} else {
-		c := checkpoint{Store: s, state: s.disk.State()}
+		c := checkpoint{Store: s, state: s.disk.State(), pieces: map[piece.Piece]piece.ID{}}
 		c.state.Journaled = kind == routineCheckpoint
 		if err := c.save(reached); err != nil {
 			return s.fail(err)
@@ -60,7 +60,7 @@ type checkpoint struct {
 	state  disk.State
 	ended  uint64
 	stage  *disk.Stage
-	pieces []piece.Piece // newly saved
+	pieces map[piece.Piece]piece.ID // staged; they learn their IDs once those can be read
 }
 
 func (c *checkpoint) save(reached progress) error {
@@ -127,13 +127,10 @@ func (c *checkpoint) stageSpace(db int, sp *space) error {
 	return nil
 }
 
-func (c *checkpoint) stagePiece(p piece.Piece) (piece.ID, error) {
-	id, err := c.stage.AddPiece(p)
-	// A value that embeds the piece has no reference to keep this copy alive,
-	// so the piece must not come to depend on it.
-	if !p.Embedded() {
-		p.Saved(piece.Ref{Source: &c.cache, ID: id})
-		c.pieces = append(c.pieces, p)
+func (c *checkpoint) stagePiece(p piece.Piece) (id piece.ID, err error) {
+	if id = c.pieces[p]; id == 0 {
+		id, err = c.stage.AddPiece(p)
+		c.pieces[p] = id
 	}
 	return id, err
 }
@@ -162,8 +159,13 @@ func (c *checkpoint) settle(spaces []*space, reached progress) {
 		})
 	}
 	c.memory.saving.Store(0)
-	for _, p := range c.pieces {
-		c.cache.Loaded(p, p.Size())
+	for p, id := range c.pieces {
+		// A value that embeds the piece has no reference to keep this copy alive,
+		// so the piece must not come to depend on it.
+		if !p.Embedded() {
+			p.Saved(piece.Ref{Source: &c.cache, ID: id})
+			c.cache.Loaded(p, p.Size())
+		}
 	}
 	c.memory.unsaved[c.ended&1].Store(0)
 	c.checkpoints.end(reached)

@@ -6,10 +6,16 @@ import (
 	"time"
 )
 
-// The memory budget is shared out in quarters. Unsaved changes start a
-// checkpoint at one quarter and make writers wait at two. Cached pieces may
-// keep one quarter however many keys want room, and use whatever else is free.
-const quarters = 4
+// Shares of the memory budget, in sixteenths. Unsaved changes get much of it,
+// because a checkpoint's cost depends more on the pages that it touches than on
+// the keys in them.
+const (
+	checkpointShare = 6  // unsaved changes start a checkpoint
+	waitShare       = 12 // unsaved changes make writers wait
+	cacheShare      = 4  // what cached pieces may keep however many keys want room
+)
+
+func (s *Store) share(sixteenths int64) int64 { return s.opts.MaxMemory / 16 * sixteenths }
 
 // memory counts the bytes that the budget covers.
 type memory struct {
@@ -52,7 +58,7 @@ func (tx *Tx) payDebt() {
 	unsaved := s.memory.unsaved[current].Add(int64(owed.unsavedBytes[current]))
 	journalBytes := s.checkpoints.journalBytes.Add(int64(owed.journalBytes))
 	replayTime := time.Duration(s.checkpoints.replayTime.Add(int64(owed.replayTime)))
-	if unsaved > s.opts.MaxMemory/quarters || journalBytes > s.opts.CheckpointBytes || replayTime > maxReplayTime {
+	if unsaved > s.share(checkpointShare) || journalBytes > s.opts.CheckpointBytes || replayTime > maxReplayTime {
 		s.checkpoints.request()
 	}
 }
@@ -63,9 +69,9 @@ func (tx *Tx) keepToBudget() {
 	if s.memory.used() <= s.opts.MaxMemory/2 {
 		return
 	}
-	for tx.writes && !tx.replaying() && s.memory.unsavedBytes() > 2*s.opts.MaxMemory/quarters && s.Err() == nil {
+	for tx.writes && !tx.replaying() && s.memory.unsavedBytes() > s.share(waitShare) && s.Err() == nil {
 		finished := s.checkpoints.next()
-		if s.memory.unsavedBytes() <= 2*s.opts.MaxMemory/quarters {
+		if s.memory.unsavedBytes() <= s.share(waitShare) {
 			break
 		}
 		s.checkpoints.request()
@@ -82,13 +88,13 @@ func (tx *Tx) keepToBudget() {
 
 // evictKeys visits shards in turn until the budget holds, or it has done its share.
 func (s *Store) evictKeys() {
-	const share = 8
+	const visits = 8
 	m := &s.memory
 	if !m.evicting.TryLock() {
 		return
 	}
 	defer m.evicting.Unlock()
-	for i := 0; i < share && m.used() > s.opts.MaxMemory; i++ {
+	for i := 0; i < visits && m.used() > s.opts.MaxMemory; i++ {
 		m.hand = (m.hand + 1) % shardCount
 		s.shards[m.hand].mu.Lock()
 		for db := range s.spaces {

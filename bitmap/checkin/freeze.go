@@ -94,8 +94,8 @@ func (b *Board) Clone() *Board {
 	}
 	clone := &Board{
 		seed: b.seed, joined: b.joined, present: b.present, settings: b.settings, holidays: b.holidays,
-		index: sharedCells(b.index), pages: sharedCells(b.pages),
 	}
+	clone.index, clone.pages = sharedCells(b.index, &clone.dirty), sharedCells(b.pages, &clone.dirty)
 	for i := range b.rolls.days {
 		r := &b.rolls.days[i]
 		clone.rolls.insert(i, roll{day: r.day, signed: r.signed.Clone(), newcomers: r.newcomers.Clone()})
@@ -103,10 +103,11 @@ func (b *Board) Clone() *Board {
 	return clone
 }
 
-func sharedCells[T any, P piece.Content[T]](cells []*piece.Cell[T, P]) []*piece.Cell[T, P] {
+func sharedCells[T any, P piece.Content[T]](cells []*piece.Cell[T, P], dirty *int) []*piece.Cell[T, P] {
 	shared := make([]*piece.Cell[T, P], len(cells))
 	for i, cell := range cells {
 		shared[i] = cell.Share()
+		*dirty += cell.Unsaved()
 	}
 	return shared
 }

@@ -63,19 +63,27 @@ func (c *Cell[T, P]) Get() *T {
 	return content
 }
 
-// Cold reports whether a small read should rather [Cell.Peek] than load the
-// content. While the source is crowded only one such read in 16 loads it: hot
+// Cold reports whether a small read should rather [Read] the saved bytes than
+// load the content. While the source is crowded only one such read in 16 loads it: hot
 // pieces still get in soon, and random reads do not churn the cache.
 func (c *Cell[T, P]) Cold() bool {
 	return c.content.Load() == nil && c.source.Crowded() && rand.Uint32()%16 != 0
 }
 
-// Peek passes the encoded content of a saved piece to look, which must not keep
-// it. It panics with a [Fault] if that fails.
-func (c *Cell[T, P]) Peek(look func(data []byte) error) {
-	if err := c.source.Read(c.ID(), look); err != nil {
-		panic(Fault{err})
+// Ref returns where the piece is saved, or the zero Ref.
+func (c *Cell[T, P]) Ref() Ref {
+	if id := c.ID(); id != 0 {
+		return Ref{c.source, id}
 	}
+	return Ref{}
+}
+
+// Unsaved returns the bytes that a holder of the cell keeps from being freed.
+func (c *Cell[T, P]) Unsaved() int {
+	if c.ID() != 0 {
+		return 0
+	}
+	return CellSize + c.Size()
 }
 
 // Edit returns the content of *slot for changing. If the cell is shared, Edit
@@ -113,7 +121,7 @@ func (c *Cell[T, P]) load() *T {
 
 func (c *Cell[T, P]) read() *T {
 	content := new(T)
-	c.Peek(P(content).Decode)
+	Read(Ref{c.source, c.ID()}, P(content).Decode)
 	return content
 }
 

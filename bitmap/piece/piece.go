@@ -49,6 +49,14 @@ type Ref struct {
 	ID     ID
 }
 
+// Read passes the bytes of a saved piece to look, which must not keep them. It
+// panics with a [Fault] if that fails.
+func Read(at Ref, look func(data []byte) error) {
+	if err := at.Source.Read(at.ID, look); err != nil {
+		panic(Fault{err})
+	}
+}
+
 // Source reads saved pieces back. It is safe for concurrent use.
 type Source interface {
 	// Read passes the bytes of a piece to decode, which must not keep them.

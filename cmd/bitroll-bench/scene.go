@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -14,6 +18,9 @@ type scene struct {
 	// preload writes Bitroll's folder before it starts, where commands would take too long.
 	preload   func(dir string) error
 	maxMemory string // Bitroll's budget, if not the default
+	// cached reads a server's files before each round, so that both find them in
+	// the page cache, whatever the machine has dropped meanwhile.
+	cached bool
 	// peers names whom to compare with. The default is Redis and Valkey.
 	peers []string
 	skip  string // why the scene cannot be set up here, if so
@@ -65,4 +72,19 @@ func (st *stage) clear() (err error) {
 	}
 	*st = stage{}
 	return err
+}
+
+func readFiles(dir string) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil // a running server may delete files
+		}
+		f, err := os.Open(path)
+		if err != nil {
+			return nil
+		}
+		defer f.Close()
+		_, err = io.Copy(io.Discard, f)
+		return err
+	})
 }

@@ -29,7 +29,7 @@ func budgetRows() []row {
 type shape struct{ keys, size int }
 
 func (sh shape) rows(what string) []row {
-	sc := &scene{sync: always, maxMemory: strconv.Itoa(budget), peers: []string{"Kvrocks"}, fill: sh.fill, skip: whyNoMemory}
+	sc := &scene{sync: always, maxMemory: strconv.Itoa(budget), cached: true, peers: []string{"Kvrocks"}, fill: sh.fill, skip: whyNoMemory}
 	first := func(s *script, _ product) { s.add(anyInteger, "GETBIT", monthKey(0), "0") }
 	return []row{
 		{work: "GETBIT over " + what + " in 128 MB", scene: sc, target: 2, gauge: throughput{conns: 8, depth: 128, load: sh.read}},
@@ -171,7 +171,7 @@ func (sh shape) survey(s *server) error {
 	}
 	var job script
 	for key := range min(sh.keys, 4096) {
-		job.add(integer(sh.size), "BITOP", "XOR", "result", monthKey(key), monthKey((key+1)%sh.keys))
+		job.add(anyInteger, "BITOP", "XOR", "result", monthKey(key), monthKey((key+1)%sh.keys))
 	}
 	job.add(okReply, "SAVE")
 	return s.play(&job)

@@ -76,6 +76,11 @@ func (t throughput) measure(s *server, loops []*loop, round time.Duration) (samp
 		clients[i] = c
 	}
 	latencies, errs := make([]histogram, len(loops)), make([]error, len(loops))
+	if s.scene.cached {
+		if err := readFiles(s.dir); err != nil {
+			return sample{}, err
+		}
+	}
 	runtime.GC() // now, and so not during the round
 	cpuBefore, err := s.settle()
 	if err != nil {
