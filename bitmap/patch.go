@@ -85,12 +85,7 @@ func (p *pieced) patchBit(offset uint64, bit bool) (old, done bool) {
 	if e.listed || e.count < minPatched || e.count >= chunkBits-1 || len(flips) == maxFlips || !saved.Source.Crowded() {
 		return false, false
 	}
-	var fits bool
-	piece.Read(saved, func(data []byte) (err error) {
-		fits = canFlip(data, at) && (data[0] != tagArray || e.count < maxArray)
-		old, err = encodedBit(data, offset)
-		return err
-	})
+	old, fits := inspect(saved, at, e.count)
 	again := slices.Index(flips, at)
 	if old = old != (again >= 0); old == bit || !fits {
 		return old, old == bit
@@ -105,4 +100,14 @@ func (p *pieced) patchBit(offset uint64, bit bool) (old, done bool) {
 	e.cell, e.epoch, e.patched = patched(saved, flips), 0, len(flips) > 0
 	p.recount(e, 2*one(bit)-1)
 	return old, true
+}
+
+// inspect returns a bit of a saved chunk, and whether a patch may flip it.
+func inspect(saved piece.Ref, at uint16, count uint32) (bit, fits bool) {
+	piece.Read(saved, func(data []byte) (err error) {
+		fits = canFlip(data, at) && (data[0] != tagArray || count < maxArray)
+		bit, err = encodedBit(data, uint64(at))
+		return err
+	})
+	return bit, fits
 }
