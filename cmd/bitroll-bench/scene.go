@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 )
 
 // A scene is servers and their data. Consecutive rows of one scene share them.
@@ -53,17 +54,22 @@ func (st *stage) set(ctx context.Context, sc *scene, s settings) error {
 		return err
 	}
 	st.scene = sc
-	for _, p := range s.products {
+	var filling sync.WaitGroup
+	errs := make([]error, len(s.products))
+	for i, p := range s.products {
 		if !sc.includes(p) {
 			continue
 		}
 		srv := &server{ctx: ctx, product: p, scene: sc, parent: s.dir}
 		st.servers = append(st.servers, srv)
-		if err := srv.startFilled(); err != nil {
-			return fmt.Errorf("%s: %w", p.name, err)
-		}
+		filling.Go(func() {
+			if err := srv.startFilled(); err != nil {
+				errs[i] = fmt.Errorf("%s: %w", p.name, err)
+			}
+		})
 	}
-	return nil
+	filling.Wait()
+	return errors.Join(errs...)
 }
 
 func (st *stage) clear() (err error) {

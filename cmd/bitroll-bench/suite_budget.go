@@ -88,7 +88,7 @@ func (sh shape) fillSegments(s *script, p product) {
 		args := []string{"BITFIELD", monthKey(key)}
 		for end := segment; end <= sh.span(p); end += segment {
 			index := end/4 - 1
-			args = append(args, "SET", "u32", "#"+strconv.Itoa(index), strconv.Itoa(int(sh.word(key, index))))
+			args = append(args, "SET", "u32", strconv.Itoa(32*index), strconv.Itoa(int(sh.word(key, index))))
 			if len(args) >= 4*perCommand || end+segment > sh.span(p) {
 				s.add(anyArray, args...)
 				args = args[:2]
