@@ -56,6 +56,16 @@ func (c *client) exchange(s *script, first, end int) error {
 	return nil
 }
 
+// ask sends one command and returns its reply, which is valid until the next call.
+func (c *client) ask(args ...string) ([]byte, error) {
+	var request script
+	request.add("", args...)
+	if _, err := c.conn.Write(request.wire); err != nil {
+		return nil, err
+	}
+	return c.readReply()
+}
+
 // readReply returns bytes that are valid until the next call.
 func (c *client) readReply() ([]byte, error) {
 	for {

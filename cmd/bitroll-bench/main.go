@@ -26,6 +26,7 @@ type settings struct {
 	duration time.Duration
 	dir      string
 	data     string
+	chart    string
 }
 
 func main() {
@@ -50,6 +51,9 @@ func run() error {
 		fmt.Printf("%s\nMedians of %d interleaved rounds of %v; %s/%s, %d cores shared with the load.\n",
 			table(s.products, results), s.rounds, s.duration, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	}
+	if s.chart != "" && err == nil {
+		err = os.WriteFile(s.chart, []byte(chart(s.products, results)), 0o644)
+	}
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
@@ -65,6 +69,7 @@ func parseFlags(args []string) (s settings, err error) {
 	flags.DurationVar(&s.duration, "duration", 5*time.Second, "length of a timed round; short ones miss checkpoints and log rewrites")
 	flags.StringVar(&s.dir, "dir", os.TempDir(), "`folder` for the servers' files, on a real disk")
 	flags.StringVar(&s.data, "data", os.Getenv("BITROLL_DATA"), "`folder` of the public data sets")
+	flags.StringVar(&s.chart, "chart", "", "`file` to draw the ratios in, as SVG")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}

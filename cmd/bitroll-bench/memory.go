@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -87,5 +89,35 @@ func (s *server) watchMemory(pid int, exited <-chan struct{}) {
 		case <-exited:
 			return
 		}
+	}
+}
+
+// held gauges the sum of MEMORY USAGE over a data set's bitmaps, which are too
+// small to show in the size of a process.
+type held struct{}
+
+func (held) conditions() string { return "memory held" }
+
+func (held) unit() unit { return unit{formatBytes, lowerWins} }
+
+func (held) prepare(s *server) (sampler, error) {
+	c, err := dial(s.addr)
+	if err != nil {
+		return nil, err
+	}
+	defer c.conn.Close()
+	for i, sum := 0, 0; ; i++ {
+		reply, err := c.ask("MEMORY", "USAGE", bitmapKey(i))
+		if err != nil {
+			return nil, err
+		}
+		if string(reply) == "$-1\r\n" {
+			return func(time.Duration) (sample, error) { return sample{figure: float64(sum)}, nil }, nil
+		}
+		size, err := strconv.Atoi(strings.Trim(string(reply), ":\r\n"))
+		if err != nil {
+			return nil, err
+		}
+		sum += size
 	}
 }

@@ -7,15 +7,22 @@ import (
 )
 
 func bitopRows(data string) []row {
-	census := dataset{data, "census1881"}
-	bitmaps := sync.OnceValues(census.read)
-	loaded := &scene{sync: always, fill: neighbours{bitmaps: bitmaps}.fill, skip: census.whyMissing()}
-	var rows []row
+	return slices.Concat(
+		datasetRows(dataset{data, "census1881"}, 20),
+		datasetRows(dataset{data, "uscensus2000"}, 500),
+		datasetRows(dataset{data, "wikileaks-noquotes"}, 0),
+	)
+}
+
+func datasetRows(set dataset, memoryTarget float64) []row {
+	bitmaps := sync.OnceValues(set.read)
+	loaded := &scene{sync: always, fill: neighbours{bitmaps: bitmaps}.fill, skip: set.whyMissing()}
+	rows := []row{{work: set.name, scene: loaded, target: memoryTarget, gauge: held{}}}
 	for _, op := range []string{"AND", "OR", "XOR"} {
 		n := neighbours{op, bitmaps}
 		rows = append(rows, row{
-			work: "BITOP " + op + " of neighbours in " + census.name, scene: loaded, target: 5,
-			gauge: throughput{conns: 8, depth: 128, load: n.combine, check: n.countResults},
+			work: "BITOP " + op + " of neighbours in " + set.name, scene: loaded, target: 10, brief: true,
+			gauge: throughput{conns: 8, depth: 16, load: n.combine, check: n.countResults},
 		})
 	}
 	return rows

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"strconv"
 )
@@ -9,17 +10,31 @@ import (
 type monthly int
 
 func monthlyRows() []row {
-	const users = monthly(1_000_000)
-	durable := &scene{sync: always, fill: users.fill}
+	const users, more = monthly(1_000_000), monthly(3_000_000)
+	durable, relaxed := &scene{sync: always, fill: users.fill}, &scene{sync: everysec, fill: users.fill}
+	many := &scene{sync: always, fill: more.fill, skip: whyNoMemory}
+	on := func(sc *scene, command string, target float64, g gauge) row {
+		return row{work: command + " over 1M monthly keys", scene: sc, target: target, gauge: g}
+	}
+	load := func(conns, depth int, load func(*script, product, lane) error) throughput {
+		return throughput{conns: conns, depth: depth, load: load}
+	}
+	first := func(s *script, _ product) { s.add(integer(bits.OnesCount32(signedDays(0))), "BITCOUNT", monthKey(0)) }
 	return []row{
-		{
-			work: "SETBIT over 1M monthly keys", scene: durable, target: 1.5,
-			gauge: throughput{conns: 8, depth: 128, load: users.flipDays},
-		},
-		{
-			work: "GETBIT over 1M monthly keys", scene: durable, target: 1.5,
-			gauge: throughput{conns: 8, depth: 128, load: users.readDays},
-		},
+		on(durable, "GETBIT", 2, load(8, 128, users.readDays)),
+		on(durable, "BITFIELD GET", 2, load(8, 128, users.readMonths)),
+		on(durable, "BITCOUNT", 2, load(8, 128, users.countDays)),
+		on(durable, "GETBIT", 1.1, load(50, 1, users.readDays)),
+		on(durable, "GETBIT", 1, tail{load(50, 1, users.readDays)}),
+		on(durable, "SETBIT", 2.5, load(8, 128, users.flipDays)),
+		on(durable, "SETBIT", 1.5, load(1, 1, users.flipDays)),
+		on(durable, "SETBIT", 1.1, load(50, 1, users.flipDays)),
+		on(durable, "SETBIT", 1, tail{load(50, 1, users.flipDays)}),
+		on(durable, "SETBIT and EXPIRE", 2, load(8, 128, users.flipAndExpire)),
+		on(relaxed, "SETBIT", 2.5, load(8, 128, users.flipDays)),
+		{work: "3M monthly keys", scene: many, target: 1.25, gauge: memory{item: "key", items: constant(int(more))}},
+		{work: "first reply with 3M keys", scene: many, target: 10, gauge: elapsed{job: first, restart: true}},
+		{work: "an idle server", scene: &scene{sync: always, peers: []string{}, skip: whyNoMemory}, target: 1, bound: 20e6, gauge: memory{item: "process", items: constant(1)}},
 	}
 }
 
@@ -46,20 +61,51 @@ func (m monthly) fill(s *script, _ product) error {
 // flipDays flips one day of each user and then flips it back. So every SETBIT changes a bit
 // and must be logged, and its reply proves the write before it.
 func (m monthly) flipDays(s *script, _ product, l lane) error {
+	m.eachFlip(s, l, func(string) {})
+	return nil
+}
+
+func (m monthly) flipAndExpire(s *script, _ product, l lane) error {
+	m.eachFlip(s, l, func(key string) { s.add(integer(1), "EXPIRE", key, "2764800") })
+	return nil
+}
+
+func (m monthly) eachFlip(s *script, l lane, then func(key string)) {
 	for pass := range 2 {
 		for _, user := range l.shuffled(int(m), pass) {
 			day, bit := chosenDay(user)
 			old := bit ^ pass
 			s.add(integer(old), "SETBIT", monthKey(user), strconv.Itoa(day), strconv.Itoa(1-old))
+			then(monthKey(user))
 		}
 	}
-	return nil
 }
 
 func (m monthly) readDays(s *script, _ product, l lane) error {
-	for _, user := range l.shuffled(int(m), 0) {
+	return m.eachRead(s, l, func(user int) {
 		day, bit := chosenDay(user)
 		s.add(integer(bit), "GETBIT", monthKey(user), strconv.Itoa(day))
+	})
+}
+
+func (m monthly) readMonths(s *script, _ product, l lane) error {
+	return m.eachRead(s, l, func(user int) {
+		s.add(arrayOf(1)+integer(int(signedDays(user))), "BITFIELD", monthKey(user), "GET", "u32", "0")
+	})
+}
+
+func (m monthly) countDays(s *script, _ product, l lane) error {
+	var counts [33]string // shared, so that checking a reply misses no cache
+	for n := range counts {
+		counts[n] = integer(n)
 	}
+	return m.eachRead(s, l, func(user int) { s.add(counts[bits.OnesCount32(signedDays(user))], "BITCOUNT", monthKey(user)) })
+}
+
+func (m monthly) eachRead(s *script, l lane, add func(user int)) error {
+	for _, user := range l.shuffled(int(m), 0) {
+		add(user)
+	}
+	s.disposable = true
 	return nil
 }

@@ -30,7 +30,7 @@ func (res result) cells(products []product, all []result) []string {
 	if r.scene.skip != "" {
 		return slices.Concat(cells, make([]string, len(products)+3), []string{formatRatio(r.target), "skipped: " + r.scene.skip})
 	}
-	var figures []float64
+	figures := res.figures(products)
 	var cpu, p99 []time.Duration
 	for _, p := range products {
 		m, measured := res.medians[p.name]
@@ -39,7 +39,7 @@ func (res result) cells(products []product, all []result) []string {
 			continue
 		}
 		cells = append(cells, r.gauge.unit().format(m.figure))
-		figures, cpu, p99 = append(figures, m.figure), append(cpu, m.cpu), append(p99, m.p99)
+		cpu, p99 = append(cpu, m.cpu), append(p99, m.p99)
 	}
 	if i := slices.IndexFunc(all, func(other result) bool { return other.row.work == r.against }); i >= 0 {
 		cells[0] += ", against our " + r.against

@@ -17,6 +17,8 @@ type throughput struct {
 	// load writes what one connection sends in a loop. It must leave the data as it
 	// found it, at least as far as its replies can tell.
 	load func(s *script, p product, l lane) error
+	// beside, if set, is what one more connection repeats meanwhile, uncounted.
+	beside func(s *script)
 	// check, if set, is played after each round to verify what the load's replies do not show.
 	check func(s *script, p product) error
 }
@@ -65,6 +67,12 @@ func (t throughput) prepare(s *server) (sampler, error) {
 }
 
 func (t throughput) measure(s *server, loops []*loop, round time.Duration) (sample, error) {
+	counted := len(loops)
+	if t.beside != nil {
+		var beside script
+		t.beside(&beside)
+		loops = append(loops[:counted:counted], wholeLoop(&beside))
+	}
 	clients := make([]*client, len(loops))
 	for i := range clients {
 		c, err := dial(s.addr)
@@ -101,7 +109,7 @@ func (t throughput) measure(s *server, loops []*loop, round time.Duration) (samp
 	// Background work that outlasts the round counts towards its CPU time.
 	cpuAfter, err := s.settle()
 	var all histogram
-	for i := range latencies {
+	for i := range counted {
 		all.merge(&latencies[i])
 	}
 	commands := all.count() * int64(t.depth)

@@ -38,12 +38,7 @@ func (w walk) prepare(s *server) (sampler, error) {
 }
 
 func (w walk) step(c *client, cursor string) (next string, keys int, err error) {
-	var request script
-	request.add("", "SCAN", cursor, "COUNT", strconv.Itoa(w.count))
-	if _, err := c.conn.Write(request.wire); err != nil {
-		return "", 0, err
-	}
-	reply, err := c.readReply()
+	reply, err := c.ask("SCAN", cursor, "COUNT", strconv.Itoa(w.count))
 	if err != nil {
 		return "", 0, err
 	}
