@@ -21,6 +21,8 @@ KVROCKS       ?= .tools/kvrocks/bin/kvrocks
 PYTHON        ?= .tools/python/bin/python
 NODE          ?= $(or $(shell command -v node),.tools/node/bin/node)
 
+FUZZTIME ?= 20s
+
 PEERS ?= redis valkey kvrocks
 redis_binary   = $(REDIS)
 valkey_binary  = $(VALKEY)
@@ -29,7 +31,7 @@ kvrocks_binary = $(KVROCKS)
 # $(call conda,prefix,package)
 conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
 
-.PHONY: help docs build run test race vet lint cross compat record bench
+.PHONY: help docs build run test race soak vet lint cross compat record bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -45,6 +47,17 @@ test: ## Run the tests
 
 race: ## Run the tests under the race detector
 	go test -race ./...
+
+# One package at a time, so that the long forms do not starve each other.
+soak: ## Run the long forms of the fault tests, then each fuzz target for FUZZTIME=20s
+	BITROLL_SOAK=1 go test -count 1 -p 1 -timeout 2h -run Soak -skip Linearizable ./...
+	BITROLL_SOAK=1 go test -count 1 -p 1 -timeout 2h -race -run 'Soak.*Linearizable' ./...
+	set -e; for package in $$(go list ./...); do \
+		listed=$$(go test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$listed" | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
 
 docs: ## Regenerate docs/commands.md from the command declarations
 	go test ./server/internal/command -run TestReferenceIsCurrent -count 1 -update-reference

@@ -35,9 +35,11 @@ func (s *Store) checkpoint(kind checkpointKind) error {
 	} else {
 		c := checkpoint{Store: s, state: s.disk.State(), pieces: map[piece.Piece]piece.ID{}}
 		c.state.Journaled = kind == routineCheckpoint
+		s.opts.Log.Debug("checkpoint started")
 		if err := c.save(reached); err != nil {
 			return s.fail(err)
 		}
+		s.opts.Log.Debug("checkpoint finished", "took", time.Since(started))
 	}
 	return s.fail(s.sweep(time.Since(started)))
 }

@@ -13,10 +13,16 @@ import (
 func (s *Store) recoverJournal() error {
 	state := s.disk.State()
 	if !state.Journaled {
-		return journal.CheckSpent(s.opts.journalFolder, state.Identity())
+		if err := s.opts.judgeJournal(journal.CheckSpent(s.opts.files, state.Identity())); err != nil {
+			return err
+		}
+		// After a failed sync this state can be read without being on the disk,
+		// where the one before it needs the journal that is about to be replaced.
+		return s.disk.SetState(state)
 	}
+	s.opts.Log.Debug("recovery started")
 	started, tx := time.Now(), s.NewTx()
-	outcome, err := journal.Replay(s.opts.journalFolder, state.Identity(), state.Mark, func(record []byte) error {
+	outcome, err := journal.Replay(s.opts.files, state.Identity(), state.Mark, func(record []byte) error {
 		r := wire.NewReader(record)
 		if r.Byte() == byte(state.Epoch) {
 			return nil // It ended after the checkpoint's mark, but the checkpoint waited for it.
@@ -28,7 +34,7 @@ func (s *Store) recoverJournal() error {
 		}
 		return nil
 	})
-	if err != nil {
+	if err := s.opts.judgeJournal(err); err != nil {
 		return err
 	}
 	if outcome.Torn {

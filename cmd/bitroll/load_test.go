@@ -1,155 +1,119 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"math/rand/v2"
+	"slices"
+	"strconv"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 )
 
-// load is one connection's fixed series of commands on keys of its own. Each
-// command leaves a visible trace, so the keys show how far the series has got.
-// After a kill they must show exactly a prefix of it, which holds every
-// acknowledged command and nothing unsent.
+// load is one connection's series of writes, on keys of its own. After a kill
+// the keys must show exactly a prefix of it, which holds every write that was
+// acknowledged.
 type load struct {
-	name          string
-	random        *rand.Rand
-	applied, sent int // commands known to have run, and that may have
+	mix  *mix
+	twin pipeliner
+
+	// Since the last verify:
+	answered   []request // the requests of acknowledged writes
+	replies    []reply   // and their replies
+	unanswered []write
+	killed     time.Time
+
+	acknowledged, survived int
 }
 
-// The series repeats these five kinds of command, in steps numbered from 0.
-const (
-	shortBit = iota
-	largeBit
-	counter
-	bitop
-	sign
-	kinds
-)
-
-const (
-	bitsPerShortKey = 32
-	usersPerBoard   = 7
-)
-
-// largeOffset spreads steps over many pieces, clear of the counters, and gives
-// each a bit of its own.
-func largeOffset(step int) int { return 32 + step%61*50_000_000 + step/61 }
-
-func date(step int) string {
-	return time.Date(1990, 1, 1+step/usersPerBoard, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-}
-
-func (l *load) shortKey(step int) string { return fmt.Sprint(l.name, "short:", step/bitsPerShortKey) }
-
-func (l *load) command(n int) []any {
-	switch step := n / kinds; n % kinds {
-	case shortBit:
-		return []any{"SETBIT", l.shortKey(step), step % bitsPerShortKey, 1}
-	case largeBit:
-		return []any{"SETBIT", l.name + "large", largeOffset(step), 1}
-	case counter:
-		return []any{"BITFIELD", l.name + "counter", "INCRBY", "u32", 0, 1, "INCRBY", "u32", 1 << 30, 1}
-	case bitop:
-		// Replayed twice, or against later inputs, this gives another value.
-		return []any{"BITOP", "XOR", l.name + "fold", l.name + "fold", l.name + "counter", l.name + "large"}
-	default:
-		return []any{"CHECKIN.SIGN", l.name + "board", step % usersPerBoard, date(step)}
+// send writes one pipeline, and notes how far the replies got.
+func (l *load) send(c pipeliner, writes []write) error {
+	replies, err := c.exchange(slices.Concat(writes...)...)
+	for len(writes) > 0 && len(writes[0]) <= len(replies) {
+		n := len(writes[0])
+		l.answered, l.replies = append(l.answered, writes[0]...), append(l.replies, replies[:n]...)
+		writes, replies = writes[1:], replies[n:]
+		l.acknowledged++
 	}
-}
-
-// write sends the next commands as one pipeline.
-func (l *load) write(ctx context.Context, client *redis.Client) error {
-	pipe := client.Pipeline()
-	l.sent = l.applied + 1 + l.random.IntN(60)
-	for n := l.applied; n < l.sent; n++ {
-		pipe.Do(ctx, l.command(n)...)
-	}
-	replies, err := pipe.Exec(ctx)
-	for _, reply := range replies {
-		if reply.(*redis.Cmd).Val() == nil {
-			break
-		}
-		l.applied++
-	}
+	l.unanswered = writes
 	return err
 }
 
-// verify finds the prefix that the keys show, and carries on from there.
-func (l *load) verify(ctx context.Context, client *redis.Client) error {
-	got, err := l.observe(ctx, client)
+// verify brings the twin to the prefix that the restarted server shows.
+func (l *load) verify(c pipeliner) error {
+	for i, r := range l.answered {
+		if r[0] == "SPOP" { // The twin would choose other members.
+			l.answered[i], l.replies[i] = append(words("SREM", r[1]), l.replies[i]...), reply{r[2]}
+		}
+	}
+	if err := l.twin.expect(l.answered, l.replies); err != nil {
+		return fmt.Errorf("before the kill, %w", err)
+	}
+	err := l.findPrefix(c)
+	l.answered, l.replies, l.unanswered = nil, nil, nil
 	if err != nil {
 		return err
 	}
-	for n := l.applied; n <= l.sent; n++ {
-		if got == expected(n) {
-			l.applied, l.sent = n, n
-			return nil
-		}
-	}
-	return fmt.Errorf("%d commands acknowledged and %d sent:\n got %+v\nfrom %+v\n  to %+v",
-		l.applied, l.sent, got, expected(l.applied), expected(l.sent))
+	return l.checkBriefKey(c)
 }
 
-// trace sums up a load's keys.
-type trace struct {
-	Short, Large, Signed bits
-	LargeCount           int64
-	Counter, FarCounter  int64
-	Fold                 bits
-	FoldedCounter        int64
-}
-
-// bits sums up a series of bits, each of which belongs to a step.
-type bits struct{ Count, Sum int64 }
-
-func (b *bits) add(step int, bit int64) { b.Count, b.Sum = b.Count+bit, b.Sum+bit*int64(step) }
-
-// expected is the trace of the first n commands.
-func expected(n int) (t trace) {
-	done := func(kind int) int { return (n + kinds - 1 - kind) / kinds }
-	for kind, b := range map[int]*bits{shortBit: &t.Short, largeBit: &t.Large, sign: &t.Signed} {
-		for step := range done(kind) {
-			b.add(step, 1)
+// findPrefix gives the twin unanswered writes until it equals the server. The
+// last mark that survived says where to start comparing.
+func (l *load) findPrefix(c pipeliner) error {
+	reads := append([]request{words("GET", l.mix.key("mark")), words("SMEMBERS", l.mix.key("pool"))}, l.mix.everything()...)
+	got, err := c.exchange(reads...)
+	if err != nil {
+		return err
+	}
+	mark, pool := got[0][0], got[1]
+	marked := slices.IndexFunc(l.unanswered, func(w write) bool {
+		return slices.Equal(w[0], words("SET", l.mix.key("mark"), mark))
+	})
+	for i := 0; ; i++ {
+		if i > marked {
+			if err = l.twin.expect(reads, got); err == nil {
+				l.survived += i
+				return nil
+			}
+		}
+		if i == len(l.unanswered) || i > marked+writesPerMark {
+			return fmt.Errorf("no prefix of the %d unanswered writes fits; with %d of them, %w", len(l.unanswered), i, err)
+		}
+		if err := l.giveTwin(l.unanswered[i], pool); err != nil {
+			return err
 		}
 	}
-	t.LargeCount = t.Large.Count
-	t.Counter, t.FarCounter = int64(done(counter)), int64(done(counter))
-	for step := range done(bitop) {
-		t.Fold.add(step, int64(done(bitop)-step)%2) // flipped by its own step and each later one
-		t.FoldedCounter ^= int64(step + 1)
-	}
-	return t
 }
 
-// observe reads the trace of every step that was sent, and of one more.
-func (l *load) observe(ctx context.Context, client *redis.Client) (t trace, err error) {
-	pipe := client.Pipeline()
-	var readings []func()
-	for step := range l.sent/kinds + 2 {
-		for b, args := range map[*bits][]any{
-			&t.Short:  {"GETBIT", l.shortKey(step), step % bitsPerShortKey},
-			&t.Large:  {"GETBIT", l.name + "large", largeOffset(step)},
-			&t.Fold:   {"GETBIT", l.name + "fold", largeOffset(step)},
-			&t.Signed: {"CHECKIN.COUNT", l.name + "board", step % usersPerBoard, date(step)},
-		} {
-			reply := redis.NewIntCmd(ctx, args...)
-			_ = pipe.Process(ctx, reply) // only queues it
-			readings = append(readings, func() { b.add(step, reply.Val()) })
+// giveTwin runs an unanswered write. If it is a SPOP, it takes members that the
+// server's pool lacks, since none is ever added twice.
+func (l *load) giveTwin(w write, pool reply) error {
+	if w[0][0] == "SPOP" {
+		members, err := l.twin.exchange(words("SMEMBERS", w[0][1]))
+		if err != nil {
+			return err
 		}
+		// Those that the server kept come last, and make the comparison fail.
+		var lacked, kept []string
+		for _, member := range members[0] {
+			if _, found := slices.BinarySearch(pool, member); found {
+				kept = append(kept, member)
+			} else {
+				lacked = append(lacked, member)
+			}
+		}
+		w = write{append(words("SREM", w[0][1]), append(lacked, kept...)[:popped]...)}
 	}
-	count := pipe.BitCount(ctx, l.name+"large", nil)
-	counters := pipe.BitFieldRO(ctx, l.name+"counter", "u32", 0, "u32", 1<<30)
-	folded := pipe.BitFieldRO(ctx, l.name+"fold", "u32", 0)
-	if _, err := pipe.Exec(ctx); err != nil {
-		return t, err
+	_, err := l.twin.exchange(w...)
+	return err
+}
+
+// checkBriefKey fails if recovery dropped a relative TTL, or counted it anew.
+func (l *load) checkBriefKey(c pipeliner) error {
+	got, err := c.exchange(inDatabase(briefDatabase, words("PEXPIRETIME", l.mix.key("brief")))...)
+	if err != nil {
+		return err
 	}
-	for _, read := range readings {
-		read()
+	deadline, _ := strconv.ParseInt(got[1][0], 10, 64)
+	if latest := l.killed.Add(longestBriefTTL).UnixMilli(); deadline == -1 || deadline > latest {
+		return fmt.Errorf("a key that was to expire by %d has the deadline %d", latest, deadline)
 	}
-	t.LargeCount, t.FoldedCounter = count.Val(), folded.Val()[0]
-	t.Counter, t.FarCounter = counters.Val()[0], counters.Val()[1]
-	return t, nil
+	return nil
 }

@@ -34,6 +34,17 @@ type process struct {
 // launch starts a server on a free port and waits until it is ready.
 func launch(t *testing.T, binary string, args ...string) *process {
 	t.Helper()
+	p := spawn(t, binary, args...)
+	p.ready = p.await(t, "msg=ready")
+	// A retry would send a write twice.
+	p.client = redis.NewClient(&redis.Options{Addr: p.address("address"), MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
+	t.Cleanup(func() { p.client.Close() })
+	return p
+}
+
+// spawn is launch without the wait.
+func spawn(t *testing.T, binary string, args ...string) *process {
+	t.Helper()
 	cmd := exec.CommandContext(t.Context(), binary, append(args, "--port", "auto", "--bind", "127.0.0.1")...)
 	stderr, err := cmd.StderrPipe()
 	if err != nil {
@@ -44,19 +55,22 @@ func launch(t *testing.T, binary string, args ...string) *process {
 	}
 	p := &process{cmd: cmd, log: bufio.NewReader(stderr)}
 	t.Cleanup(p.kill)
+	return p
+}
 
-	var logged strings.Builder
-	for !strings.Contains(p.ready, "msg=ready") {
-		p.ready, err = p.log.ReadString('\n')
-		if logged.WriteString(p.ready); err != nil {
-			t.Fatalf("the server did not start:\n%s", &logged)
+// await reads the start-up log up to a line that contains text or, failing
+// that, says ready. It returns that line.
+func (p *process) await(t *testing.T, text string) string {
+	t.Helper()
+	for {
+		line, err := p.log.ReadString('\n')
+		if p.startup += line; err != nil {
+			t.Fatalf("the server did not start:\n%s", p.startup)
+		}
+		if strings.Contains(line, text) || strings.Contains(line, "msg=ready") {
+			return line
 		}
 	}
-	p.startup = logged.String()
-	// A retry would send a write twice.
-	p.client = redis.NewClient(&redis.Options{Addr: p.address("address"), MaxRetries: -1, DialerRetries: 1, ReadTimeout: -1})
-	t.Cleanup(func() { p.client.Close() })
-	return p
 }
 
 // address returns where the server said that one kind of listener is.
