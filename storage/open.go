@@ -30,7 +30,7 @@ func Open(dir string, opts Options) (*Store, error) {
 	s := &Store{opts: opts.withDefaults(dir), failed: make(chan struct{}), stop: make(chan struct{})}
 	s.close = sync.OnceValue(s.shutDown)
 	s.SetSyncPolicy(opts.Sync)
-	s.cache.store = s
+	s.cache.store, s.draft = s, draft{dir}
 	s.checkpoints.saved.at = s.opts.Now()
 	s.checkpoints.wanted = make(chan struct{}, 1)
 
@@ -38,13 +38,16 @@ func Open(dir string, opts Options) (*Store, error) {
 	if s.lock, err = lockFolder(dir); err != nil {
 		return nil, err
 	}
-	if s.disk, err = openDatabase(filepath.Join(dir, databaseFile), s.opts.journalFolder); err != nil {
+	if s.disk, err = openDatabase(s.opts.files); err != nil {
 		return nil, errors.Join(err, s.lock.Unlock())
 	}
-	for _, step := range []func() error{s.loadSpaces, s.recoverJournal, s.startJournal} {
+	for _, step := range []func() error{s.markUsed, s.draft.discard, s.loadSpaces, s.recoverJournal, s.startJournal} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, s.disk.Close(), s.lock.Unlock())
 		}
+	}
+	if s.disk.LostMetaPage() {
+		s.opts.Log.Warn("replaced a damaged meta page with its twin; check the disk", "file", filepath.Join(dir, databaseFile))
 	}
 	s.every(time.Second, nil, s.journal.Settle)
 	s.every(checkpointInterval, s.checkpoints.wanted, s.Checkpoint)
@@ -81,17 +84,33 @@ func makeFolder(dir string) error {
 	return folder.OS(parent).Sync()
 }
 
-func openDatabase(path string, journalFolder folder.Folder) (*disk.DB, error) {
+func openDatabase(dir folder.Folder) (*disk.DB, error) {
+	path := dir.Path(databaseFile)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := journal.CheckSpent(journalFolder, journal.Identity{}); err != nil {
-			return nil, fmt.Errorf("%s is missing, but its journal is there; put it back, or restore a backup into an empty folder", path)
+		if err := checkNeverUsed(dir); err != nil {
+			return nil, err
 		}
-		if err := disk.Create(path); err != nil {
+		if err := disk.Create(dir, databaseFile); err != nil {
 			return nil, err
 		}
 	}
-	return disk.Open(path)
+	return disk.Open(dir, databaseFile)
 }
+
+// checkNeverUsed refuses a folder that has no database file but shows signs of one.
+func checkNeverUsed(dir folder.Folder) error {
+	for _, name := range append(journal.FileNames(), lockFile) {
+		if info, err := os.Stat(dir.Path(name)); err == nil && info.Size() > 0 {
+			return fmt.Errorf("%s is missing, but %s shows that it was there; put it back, restore a backup into an empty folder, or empty this one to start afresh",
+				dir.Path(databaseFile), name)
+		}
+	}
+	return nil
+}
+
+// markUsed gives the lock file a length. After a clean stop it is the only sign
+// that the folder had a database.
+func (s *Store) markUsed() error { return os.Truncate(s.lock.Path(), 1) }
 
 // startJournal begins a new run. The database file learns of the journal only
 // once that exists, so a missing journal is always an error.
@@ -99,7 +118,7 @@ func (s *Store) startJournal() (err error) {
 	state := s.disk.State()
 	state.Run++
 	state.Journaled, state.Mark = true, journal.Mark{}
-	if s.journal, err = journal.Create(s.opts.journalFolder, state.Identity()); err != nil {
+	if s.journal, err = journal.Create(s.opts.files, state.Identity()); err != nil {
 		return err
 	}
 	if err := s.disk.SetState(state); err != nil {

@@ -43,7 +43,8 @@ type Options struct {
 	// Log receives notes on recovery and failures. The default discards them.
 	Log *slog.Logger
 
-	journalFolder folder.Folder // for tests that lose or fail writes
+	cutJournal    bool          // recover what can be read of a damaged journal
+	files folder.Folder // for tests that lose or fail writes
 }
 
 func (o Options) withDefaults(dir string) Options {
@@ -54,8 +55,8 @@ func (o Options) withDefaults(dir string) Options {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	if o.journalFolder == nil {
-		o.journalFolder = folder.OS(dir)
+	if o.files == nil {
+		o.files = folder.OS(dir)
 	}
 	return o
 }

@@ -36,6 +36,9 @@ type Store struct {
 	watchers    watchers
 	expired     atomic.Int64
 
+	draft        draft
+	snapshotOpen atomic.Bool
+
 	stop    chan struct{}
 	workers sync.WaitGroup
 	close   func() error
@@ -72,7 +75,7 @@ func (s *Store) shutDown() error {
 	err := s.checkpoint(lastCheckpoint)
 	s.failure.CompareAndSwap(nil, &ErrClosed)
 	if err = errors.Join(err, s.journal.Close()); err == nil {
-		err = journal.Remove(s.opts.journalFolder)
+		err = journal.Remove(s.opts.files)
 	}
 	return errors.Join(err, s.disk.Close(), s.lock.Unlock())
 }

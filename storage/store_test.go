@@ -10,6 +10,7 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/storage/internal/disk"
+	"github.com/bitroll/bitroll/storage/internal/folder"
 )
 
 func (f *fixture) requireValue(key, want string) {
@@ -30,7 +31,7 @@ func xorInto(tx *Tx, dest, source string) error {
 // openWithoutJournal opens what the last checkpoint saved.
 func openWithoutJournal(t *testing.T, dir string) *Store {
 	t.Helper()
-	db, err := disk.Open(filepath.Join(dir, databaseFile))
+	db, err := disk.Open(folder.OS(dir), databaseFile)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,15 +28,16 @@ package disk
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/bitroll/bitroll/storage/internal/folder"
 )
@@ -47,29 +48,40 @@ const Format = 1
 // Reasons why a database file cannot be used. Errors wrap them with its name.
 var (
 	ErrDamaged = errors.New("the database file is damaged")
+	ErrInUse   = errors.New("the folder is in use by another Bitroll")
 	ErrFormat  = errors.New("the database file has a format that this version cannot read")
 )
 
 // DB is an open database file. Any number of goroutines may read it while one
 // writes.
 type DB struct {
+	dir     folder.Folder
 	path    string
 	bolt    *bolt.DB
 	state   State
 	readers readerPool
+
+	file    *os.File // for reading pages without bbolt
+	unread  pageSet  // the leaves that nothing has verified yet
+	oneMeta bool
 }
 
 // Create makes an empty database file. It appears whole or not at all, so an
 // empty file is always a damaged one.
-func Create(path string) error {
-	draft := &DB{path: path + ".new"}
-	if err := os.Remove(draft.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+func Create(dir folder.Folder, name string) error {
+	draftName := name + ".new"
+	empty, err := dir.Create(draftName)
+	if err != nil {
 		return err
 	}
+	if err := empty.Close(); err != nil {
+		return err
+	}
+	draft := &DB{dir: dir, path: dir.Path(draftName)}
 	if err := draft.openBolt(0); err != nil {
 		return err
 	}
-	err := draft.update(func(w *writer) error {
+	err = draft.update(func(w *writer) error {
 		return w.tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(Format)))
 	}, bucketNames...)
 	if err == nil {
@@ -78,26 +90,27 @@ func Create(path string) error {
 	if err := errors.Join(err, draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.path, path); err != nil {
+	if err := dir.Rename(draftName, name); err != nil {
 		return err
 	}
-	return folder.OS(filepath.Dir(path)).Sync()
+	return dir.Sync()
 }
 
 // Open opens a database file and completes the checkpoint that a crash interrupted.
-func Open(path string) (*DB, error) {
+func Open(dir folder.Folder, name string) (*DB, error) {
+	path := dir.Path(name)
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{path: path}
-	if info.Size() == 0 {
-		return nil, db.damaged("it is empty")
+	db := &DB{dir: dir, path: path}
+	if err := db.surveyPages(nil); err != nil {
+		return nil, err
 	}
 	if err := db.openBolt(info.Size()); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{db.loadState, db.dropUnpublished, db.Fold} {
+	for _, step := range []func() error{db.loadState, db.sync, db.dropUnpublished, db.Fold} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, db.Close())
 		}
@@ -105,17 +118,49 @@ func Open(path string) (*DB, error) {
 	return db, nil
 }
 
-func (db *DB) openBolt(fileSize int64) (err error) {
-	defer db.guard(&err, trapFaults())
+// LostMetaPage reports that one of bbolt's two meta pages was damaged when the
+// file was opened. The other one does as well (see [DB.SetState]), and the next
+// commit replaces the bad one.
+func (db *DB) LostMetaPage() bool { return db.oneMeta }
+
+func (db *DB) openBolt(fileSize int64) error {
 	options := &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType, NoStatistics: true}
 	if runtime.GOOS != "windows" && strconv.IntSize == 64 {
-		// Growing the mapping stops all readers. Windows would allocate all of it.
-		options.InitialMmapSize = int(max(1<<30, 2*fileSize))
+		// Growing the mapping stops all readers, for as long as a Frozen is open.
+		// It costs only addresses, but Windows would allocate all of it.
+		options.InitialMmapSize = int(2*fileSize + 64<<30)
 	}
-	if db.bolt, err = bolt.Open(db.path, 0o600, options); err != nil {
-		return fmt.Errorf("%s: %w", db.path, err)
+	err := db.openBoltWith(options)
+	if errors.Is(err, syscall.ENOMEM) { // Addresses are limited, as by ulimit -v.
+		options.InitialMmapSize = 0
+		err = db.openBoltWith(options)
+	}
+	if err != nil {
+		return err
 	}
 	db.bolt.AllocSize = int(min(max(fileSize/8, 256<<10), 16<<20))
+	return nil
+}
+
+// sync finishes a commit that a killed process wrote but did not sync. The next
+// one overwrites pages that the commit before still needs.
+func (db *DB) sync() error {
+	if err := db.bolt.Sync(); err != nil {
+		return fmt.Errorf("syncing %s: %w", db.path, err)
+	}
+	return nil
+}
+
+func (db *DB) openBoltWith(options *bolt.Options) (err error) {
+	defer db.guard(&err, trapFaults())
+	if db.bolt, err = bolt.Open(db.path, 0o600, options); errors.Is(err, bolterrors.ErrTimeout) {
+		return fmt.Errorf("%s: %w", filepath.Dir(db.path), ErrInUse)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", db.path, err)
+	}
+	if db.file, err = os.Open(db.path); err != nil {
+		return errors.Join(err, db.bolt.Close())
+	}
 	return nil
 }
 
@@ -128,5 +173,5 @@ func (db *DB) Size() (size int64) {
 // Close closes the file. No read or write may be under way.
 func (db *DB) Close() error {
 	db.readers.closeIdle()
-	return db.bolt.Close()
+	return errors.Join(db.file.Close(), db.bolt.Close())
 }

@@ -7,14 +7,17 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/storage/internal/folder"
 )
 
-const testSpace SpaceID = 1
+const (
+	testSpace SpaceID = 1
+	testFile          = "test.db"
+)
 
 type fixture struct {
 	*DB
@@ -22,8 +25,8 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{DB: &DB{path: filepath.Join(t.TempDir(), "test.db")}, t: t}
-	f.must(Create(f.path))
+	f := &fixture{DB: &DB{dir: folder.OS(t.TempDir())}, t: t}
+	f.must(Create(f.dir, testFile))
 	f.open()
 	t.Cleanup(func() { _ = f.Close() })
 	return f
@@ -37,7 +40,7 @@ func (f *fixture) must(err error) {
 }
 
 func (f *fixture) open() {
-	db, err := Open(f.path)
+	db, err := Open(f.dir, testFile)
 	f.must(err)
 	f.DB = db
 }
@@ -191,7 +194,7 @@ func TestDamageIsReported(t *testing.T) {
 		t.Errorf("flipped bit: %v", err)
 	}
 	f.must(errors.Join(f.Close(), os.Truncate(f.path, 0)))
-	if _, err := Open(f.path); !errors.Is(err, ErrDamaged) {
+	if _, err := Open(f.dir, testFile); !errors.Is(err, ErrDamaged) {
 		t.Errorf("empty file: %v", err)
 	}
 }

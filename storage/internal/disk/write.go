@@ -1,7 +1,9 @@
 package disk
 
 import (
+	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -20,7 +22,8 @@ type writer struct {
 
 	meta, blocks, counts, pieces, refs, stage, released *bolt.Bucket
 
-	cost int
+	leaves leafGuard
+	cost   int
 }
 
 func (w *writer) full() bool { return w.cost >= transactionCost }
@@ -28,14 +31,30 @@ func (w *writer) full() bool { return w.cost >= transactionCost }
 // put seals and stores a value that began as newValue. Neither slice may be reused.
 func (w *writer) put(bucket *bolt.Bucket, key, value []byte) error {
 	w.cost += 2*len(value) + 128
+	if err := w.leaves.approach(uint64(bucket.Root()), key); err != nil {
+		return err
+	}
 	return bucket.Put(key, seal(key, value))
+}
+
+func (w *writer) delete(bucket *bolt.Bucket, key []byte) error {
+	if err := w.leaves.approach(uint64(bucket.Root()), key); err != nil {
+		return err
+	}
+	return bucket.Delete(key)
 }
 
 // update runs one write transaction, after creating the named buckets.
 func (db *DB) update(write func(*writer) error, create ...[]byte) (err error) {
 	defer db.guard(&err, trapFaults())
 	defer db.dismissReaders()()
-	err = db.bolt.Update(func(tx *bolt.Tx) error {
+	transaction := func() error {
+		tx, pages, err := db.begin(true)
+		if err != nil {
+			return err
+		}
+		// After a panic, bolt.Update would read the file again before it unlocks.
+		defer func() { _ = tx.Rollback() }() // It fails only after a commit.
 		for _, name := range create {
 			if _, err := tx.CreateBucket(name); err != nil {
 				return err
@@ -47,12 +66,17 @@ func (db *DB) update(write func(*writer) error, create ...[]byte) (err error) {
 		}
 		// New pieces only ever go at the end, so their pages need no spare room.
 		w.pieces.FillPercent, w.refs.FillPercent = 1, 1
-		return write(w)
-	})
-	if err != nil {
+		w.leaves = leafGuard{pages, db.unread, map[uint64]branch{}}
+		if err := write(w); err != nil {
+			return db.blame(err)
+		}
+		return tx.Commit()
+	}
+	err = db.dir.Commit(filepath.Base(db.path), transaction)
+	if err != nil && !errors.Is(err, ErrDamaged) {
 		return fmt.Errorf("writing %s: %w", db.path, err)
 	}
-	return nil
+	return err
 }
 
 // repeat runs step until it has nothing left to do, in as many transactions as

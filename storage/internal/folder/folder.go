@@ -1,5 +1,5 @@
-// Package folder is the file layer under the journal. Tests replace it to lose
-// unsynced bytes or to fail a write.
+// Package folder is the file layer under the journal and the database file.
+// Tests replace it to lose what was not synced, or to fail a write.
 package folder
 
 import (
@@ -17,8 +17,12 @@ type Folder interface {
 	// Open opens a file for reading.
 	Open(name string) (File, error)
 	Remove(name string) error
-	// Sync makes the creation and removal of files durable.
+	Rename(from, to string) error
+	// Sync makes the creation, removal and renaming of files durable.
 	Sync() error
+	// Commit runs change, which writes to the named file by its own means,
+	// atomically, and syncs it.
+	Commit(name string, change func() error) error
 	// Path returns a file's name as messages show it.
 	Path(name string) string
 }
@@ -55,6 +59,12 @@ func (d OS) open(name string, flag int) (File, error) {
 
 // Remove implements [Folder].
 func (d OS) Remove(name string) error { return os.Remove(d.Path(name)) }
+
+// Rename implements [Folder].
+func (d OS) Rename(from, to string) error { return os.Rename(d.Path(from), d.Path(to)) }
+
+// Commit implements [Folder].
+func (OS) Commit(_ string, change func() error) error { return change() }
 
 // Path implements [Folder].
 func (d OS) Path(name string) string { return filepath.Join(string(d), name) }

@@ -69,9 +69,12 @@ func (j *Journal) End() Position {
 	return j.end
 }
 
-// Write returns once everything before p would survive the process.
+// Write returns once everything before p would survive the process. After a
+// failure, that is known only of what was synced.
 func (j *Journal) Write(p Position) error {
-	return j.leadUnless(func() bool { return j.written.Load() >= uint64(p) }, j.writePending)
+	return j.leadUnless(func() bool {
+		return j.written.Load() >= uint64(p) && (j.failure.Load() == nil || j.synced.Load() >= uint64(p))
+	}, j.writePending)
 }
 
 // Sync returns once everything before p would survive a power cut.

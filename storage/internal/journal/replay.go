@@ -29,25 +29,25 @@ type Outcome struct {
 }
 
 // Replay passes each record from the mark on to apply, which must not keep it.
-// It changes nothing on disk.
+// It changes nothing on disk. Before an error, it passes on what precedes the damage.
 func Replay(dir folder.Folder, id Identity, from Mark, apply func(record []byte) error) (outcome Outcome, err error) {
 	var readers [2]*reader
+	var last *reader
+	end := from.Position
 	for i := range readers {
-		if readers[i], err = openReader(dir, fileNames[(from.File+i)%2]); err != nil {
+		r, err := openReader(dir, fileNames[(from.File+i)%2])
+		if err != nil {
 			return outcome, err
 		}
-		defer readers[i].close()
-		if readers[i].header.Identity != id {
-			return outcome, readers[i].blame(ErrForeign)
+		defer r.close()
+		if readers[i] = r; r.header.Identity != id {
+			return outcome, r.blame(ErrForeign)
 		}
-	}
-	end, last := from.Position, readers[0]
-	for _, r := range readers {
 		start := end
 		if end, err = r.replay(start, &outcome, apply); err != nil {
 			return outcome, r.blame(err)
 		}
-		if end > start {
+		if i == 0 || end > start {
 			last = r
 		}
 	}
@@ -135,7 +135,7 @@ func (r *reader) replay(at Position, outcome *Outcome, apply func([]byte) error)
 	var payload []byte
 	for {
 		h, ok, err := r.frameAt(r.offset)
-		if !ok || h.position != at || h.length > uint64(r.size-r.offset-frameHeaderSize) {
+		if !ok || h.position != at || h.length == 0 || h.length > uint64(r.size-r.offset-frameHeaderSize) {
 			return at, err
 		}
 		payload = slices.Grow(payload[:0], int(h.length))[:h.length]
@@ -148,7 +148,7 @@ func (r *reader) replay(at Position, outcome *Outcome, apply func([]byte) error)
 		for records := wire.NewReader(payload); records.More(); outcome.Records++ {
 			record := records.Bytes()
 			if err := records.Err(); err != nil {
-				return at, err
+				return at, fmt.Errorf("%w after byte %d: %w", ErrDamaged, r.offset, err)
 			}
 			if err := apply(record); err != nil {
 				return at, err
