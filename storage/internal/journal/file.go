@@ -64,6 +64,9 @@ func (f *file) reuse(keep int64) error {
 	return nil
 }
 
+// FileNames lists the files that a journal has.
+func FileNames() []string { return []string{fileNames[0], fileNames[1]} }
+
 // Remove deletes the journal's files, once the database holds all that is in them.
 func Remove(dir folder.Folder) error {
 	for _, name := range fileNames {
