@@ -18,6 +18,13 @@ const usage = `Bitroll is a durable bitmap store that speaks the Redis protocol.
 
 Usage:
   bitroll [redis.conf] [options]   serve until SHUTDOWN, SIGINT or SIGTERM
+  bitroll backup FILE|-            copy a running server, which carries on
+      [--host 127.0.0.1] [--port 6379] [--unixsocket PATH]
+      [--password WORD, or BITROLL_PASSWORD] [--tls] [--cacert FILE] [--cert FILE --key FILE]
+  bitroll restore FILE|- [--dir D] verify a backup and make a new data folder of it
+  bitroll check [--dir D]          verify a stopped folder, changing nothing
+      [--cut-journal]              give up a damaged journal from the damage on
+  bitroll compact [--dir D]        give a stopped folder's free space back
   bitroll version                  print the version
 
 Options, each with its default or an <example>. A file takes them without the dashes.
@@ -58,6 +65,14 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 		switch args[0] {
 		case "help":
 			return config.ErrHelp
+		case "backup":
+			return backup(ctx, args[1:], stdout, stderr)
+		case "restore":
+			return restore(ctx, args[1:], stdout, stderr)
+		case "check":
+			return check(ctx, args[1:], stdout, stderr)
+		case "compact":
+			return compact(ctx, args[1:], stdout, stderr)
 		case "version", "--version", "-v":
 			return printVersion(args[1:], stdout)
 		}

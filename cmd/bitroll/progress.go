@@ -16,12 +16,20 @@ type progress struct {
 
 func newProgress(stderr io.Writer, label string) *progress {
 	p := &progress{label: label}
-	if file, ok := stderr.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-			p.terminal = file
-		}
+	if isTerminal(stderr) {
+		p.terminal = stderr
 	}
 	return p
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	null, _ := os.Stat(os.DevNull) // the other common character device
+	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
 }
 
 // update writes only when the percentage changes, so it may be called often.

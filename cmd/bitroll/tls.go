@@ -21,12 +21,8 @@ func loadTLS(cfg config.TLS) (*tls.Config, error) {
 	// An empty pool trusts nobody, where nil would trust the system's authorities.
 	authorities := x509.NewCertPool()
 	if cfg.CAFile != "" {
-		text, err := os.ReadFile(cfg.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("tls-ca-cert-file: %w", err)
-		}
-		if !authorities.AppendCertsFromPEM(text) {
-			return nil, fmt.Errorf("tls-ca-cert-file %s holds no PEM certificate", cfg.CAFile)
+		if authorities, err = loadAuthorities("tls-ca-cert-file", cfg.CAFile); err != nil {
+			return nil, err
 		}
 	}
 	return &tls.Config{
@@ -36,4 +32,16 @@ func loadTLS(cfg config.TLS) (*tls.Config, error) {
 		MinVersion:   cfg.MinVersion,
 		MaxVersion:   cfg.MaxVersion,
 	}, nil
+}
+
+func loadAuthorities(option, path string) (*x509.CertPool, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", option, err)
+	}
+	authorities := x509.NewCertPool()
+	if !authorities.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("%s %s holds no PEM certificate", option, path)
+	}
+	return authorities, nil
 }

@@ -58,6 +58,7 @@ func allCommands() []command {
 			configCommands(),
 			slowlogCommands(),
 			adminCommands(),
+			snapshotCommands(),
 			introspectionCommands(),
 		),
 	)
@@ -121,6 +122,7 @@ const (
 	admin                        // concerns the whole server; COMMAND tells clients so
 	noAuth                       // runs before AUTH
 	secret                       // may carry a password, so it stays out of the slow log
+	expands                      // a write that can take far more memory than its request
 )
 
 // accepts reports whether a request of n words, the name included, has the right arity.

@@ -19,6 +19,8 @@ type Session struct {
 	watches *watchList // nil if no key is watched
 	tracker *tracker   // nil if tracking is off
 
+	download download
+
 	last      *command
 	processed int64
 	stopwatch stopwatch
@@ -73,6 +75,7 @@ func (s *Session) Closing() bool { return s.call.closing }
 func (s *Session) Close() {
 	s.unwatch()
 	s.stopTracking()
+	s.download.end()
 	s.publish()
 	s.call.engine.clients.remove(s.client)
 	s.call = call{closing: true}

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/redcon"
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
+)
+
+const replyTimeout = time.Minute
+
+// target says how to reach a running server.
+type target struct {
+	host, socket, password    string
+	port                      uint
+	tls                       bool
+	caFile, certFile, keyFile string
+}
+
+func (t *target) declare(flags toolFlags) {
+	flags.StringVar(&t.host, "host", "", "")
+	flags.UintVar(&t.port, "port", 0, "")
+	flags.StringVar(&t.socket, "unixsocket", "", "")
+	flags.StringVar(&t.password, "password", os.Getenv(config.PasswordVariable), "")
+	flags.BoolVar(&t.tls, "tls", false, "")
+	flags.StringVar(&t.caFile, "cacert", "", "")
+	flags.StringVar(&t.certFile, "cert", "", "")
+	flags.StringVar(&t.keyFile, "key", "", "")
+}
+
+func (t *target) validate() error {
+	host, port, err := net.SplitHostPort(t.host)
+	switch {
+	case err == nil:
+		return usageError(fmt.Sprintf("--host takes no port; try: --host %s --port %s", host, port))
+	case t.port > 65535:
+		return usageError("--port must be from 1 to 65535; try: --port 6379")
+	case t.socket != "" && (t.host != "" || t.port != 0 || t.encrypted()):
+		return usageError("--unixsocket goes without --host, --port and TLS; try: --unixsocket " + t.socket)
+	case t.keyFile != "" && t.certFile == "":
+		return usageError("--key needs its certificate; try: --cert client.crt --key " + t.keyFile)
+	}
+	return nil
+}
+
+func (t *target) encrypted() bool { return t.tls || t.caFile != "" || t.certFile != "" }
+
+func (t *target) dial(ctx context.Context) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: replyTimeout}
+	if t.socket != "" {
+		return dialer.DialContext(ctx, "unix", t.socket)
+	}
+	address := net.JoinHostPort(cmp.Or(t.host, "127.0.0.1"), fmt.Sprint(cmp.Or(t.port, 6379)))
+	if !t.encrypted() {
+		return dialer.DialContext(ctx, "tcp", address)
+	}
+	encryption, err := t.loadTLS()
+	if err != nil {
+		return nil, err
+	}
+	return (&tls.Dialer{NetDialer: dialer, Config: encryption}).DialContext(ctx, "tcp", address)
+}
+
+func (t *target) loadTLS() (encryption *tls.Config, err error) {
+	encryption = new(tls.Config)
+	if t.caFile != "" {
+		if encryption.RootCAs, err = loadAuthorities("--cacert", t.caFile); err != nil {
+			return nil, err
+		}
+	}
+	if t.certFile != "" {
+		certificate, err := tls.LoadX509KeyPair(t.certFile, cmp.Or(t.keyFile, t.certFile))
+		if err != nil {
+			return nil, fmt.Errorf("--cert and --key must be a certificate and its unencrypted key: %w", err)
+		}
+		encryption.Certificates = []tls.Certificate{certificate}
+	}
+	return encryption, nil
+}
+
+// remote is a connection to a server, for the few commands that a backup needs.
+type remote struct {
+	conn    net.Conn
+	replies *bufio.Reader
+}
+
+func (t *target) connect(ctx context.Context) (*remote, error) {
+	conn, err := t.dial(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect: %w; check --host and --port, or --unixsocket, and the TLS options", err)
+	}
+	return &remote{conn, bufio.NewReader(conn)}, nil
+}
+
+func (r *remote) close() { _ = r.conn.Close() }
+
+// logIn gives the password only to a server that asks for one.
+func (r *remote) logIn(password string) error {
+	_, err := r.call('+', replyTimeout, "PING")
+	if refusal, ok := errors.AsType[serverError](err); !ok || !strings.HasPrefix(string(refusal), "NOAUTH") {
+		return err
+	}
+	if password == "" {
+		return errors.New("the server needs a password; set " + config.PasswordVariable)
+	}
+	_, err = r.call('+', replyTimeout, "AUTH", password)
+	return err
+}
+
+type serverError string
+
+func (e serverError) Error() string { return fmt.Sprintf("the server says %q", string(e)) }
+
+// call returns the first line of a reply of the given kind. A zero timeout is none.
+func (r *remote) call(kind byte, timeout time.Duration, words ...string) (string, error) {
+	var deadline time.Time
+	if timeout > 0 {
+		deadline = time.Now().Add(timeout)
+	}
+	_ = r.conn.SetDeadline(deadline) // On a closed connection the write fails too.
+	request := redcon.AppendArray(nil, len(words))
+	for _, word := range words {
+		request = redcon.AppendBulkString(request, word)
+	}
+	if _, err := r.conn.Write(request); err != nil {
+		return "", lost(err)
+	}
+	line, err := r.replies.ReadSlice('\n')
+	if err != nil {
+		return "", lost(err)
+	}
+	switch text := strings.TrimSpace(string(line[1:])); line[0] {
+	case kind:
+		return text, nil
+	case '-':
+		return "", serverError(text)
+	}
+	return "", errNotBitroll
+}
+
+var errNotBitroll = errors.New("the server does not answer as Bitroll does; check --host and --port")
+
+func lost(err error) error {
+	return fmt.Errorf("lost the connection (%w); check that the server is running, and whether its port needs --tls", err)
+}
+
+// snapshotReader reads the backup that a server holds for this connection.
+type snapshotReader struct {
+	*remote
+	left int64
+}
+
+func (r *remote) takeSnapshot() (*snapshotReader, error) {
+	reply, err := r.call(':', 0, "SNAPSHOT", "TAKE") // It takes as long as the data is large.
+	if err != nil {
+		return nil, err
+	}
+	size, err := strconv.ParseInt(reply, 10, 64)
+	if err != nil {
+		return nil, errNotBitroll
+	}
+	return &snapshotReader{r, size}, nil
+}
+
+func (s *snapshotReader) Read(p []byte) (int, error) {
+	if s.left <= 0 {
+		return 0, io.EOF
+	}
+	reply, err := s.call('$', replyTimeout, "SNAPSHOT", "READ", strconv.Itoa(len(p)))
+	if err != nil {
+		return 0, err
+	}
+	n, err := strconv.Atoi(reply)
+	if err != nil || n <= 0 || n > len(p) {
+		return 0, errNotBitroll
+	}
+	if _, err := io.ReadFull(s.replies, p[:n]); err != nil {
+		return 0, lost(err)
+	}
+	if _, err := s.replies.Discard(len("\r\n")); err != nil {
+		return 0, lost(err)
+	}
+	s.left -= int64(n)
+	return n, nil
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
+)
+
+const defaultDir = "bitroll-data"
+
+// toolFlags is the command line of a subcommand.
+type toolFlags struct {
+	*flag.FlagSet
+	example string // a right call
+}
+
+func newToolFlags(example string) toolFlags {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return toolFlags{flags, example}
+}
+
+// parse returns the arguments that are not options, wherever they stand.
+func (f toolFlags) parse(args []string) (words []string, err error) {
+	for {
+		if err := f.Parse(args); errors.Is(err, flag.ErrHelp) {
+			return nil, config.ErrHelp
+		} else if err != nil {
+			return nil, f.wrong(strings.NewReplacer("flag provided but not defined: -", "unknown option --", "flag -", "--", "flag needs an argument: -", "no value for --").Replace(err.Error()))
+		}
+		if f.NArg() == 0 {
+			return words, nil
+		}
+		words, args = append(words, f.Arg(0)), f.Args()[1:]
+	}
+}
+
+func (f toolFlags) wrong(why string) error { return usageError(why + "; try: " + f.example) }
+
+// interrupted replaces the error of work that a signal ended.
+func interrupted(ctx context.Context, err error, outcome string) error {
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted; " + outcome)
+	}
+	return err
+}
+
+func megabytes(size int64) string { return fmt.Sprintf("%.2f MB", float64(size)/(1<<20)) }
