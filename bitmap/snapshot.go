@@ -174,3 +174,19 @@ func thawPieced(head []byte, refs []piece.Ref) (*pieced, bool) {
 	}
 	return p, ok
 }
+
+// Verify implements [piece.Value].
+func (b *Bitmap) Verify() error {
+	if b.long == nil {
+		return nil
+	}
+	for _, e := range b.long.entries {
+		c := e.cell.Get()
+		listed := c.dense == nil && c.sparse == nil
+		within := c.countRange(e.first, min(e.last, b.long.length*8-1))
+		if listed != e.listed || within != uint64(e.count) || listed && len(c.list) != int(e.count) || c.countRange(e.first, e.last) != within {
+			return errBadPiece
+		}
+	}
+	return nil
+}

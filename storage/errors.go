@@ -1,16 +1,24 @@
 package storage
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/bitroll/bitroll/storage/internal/disk"
+)
 
 // MaxKeyLength is the size in bytes of the longest key.
 const MaxKeyLength = 1 << 20
 
+// maxDeclared bounds the keys of one transaction, repeats included: each takes a handle.
+const maxDeclared = 4_000_000
+
 // ErrInUse is returned by [Open] for a folder that another store has open.
-var ErrInUse = errors.New("the folder is in use by another Bitroll")
+var ErrInUse = disk.ErrInUse
 
 // Errors that refuse one operation, and leave the store as it was.
 var (
 	ErrKeyTooLong  = errors.New("key is longer than 1 MB")
+	ErrTooManyKeys = errors.New("a command or transaction may name at most 4,000,000 keys")
 	ErrWrongType   = errors.New("the key holds another kind of value")
 	ErrTooManyBits = errors.New("the result would have more than 2^32 bits set")
 	ErrTooFull     = errors.New("the fill would leave more than 2^34 bits set")

@@ -57,7 +57,7 @@ func (s *Store) load(h *handle) error {
 		if r.Type == byte(KindString) {
 			h.setBytes(r.Value)
 		} else {
-			value, err := s.decode(r)
+			value, err := decodeValue(r, &s.cache)
 			if err != nil {
 				return err
 			}
@@ -68,7 +68,7 @@ func (s *Store) load(h *handle) error {
 	})
 }
 
-func (s *Store) decode(r disk.Record) (piece.Value, error) {
+func decodeValue(r disk.Record, source piece.Source) (piece.Value, error) {
 	kind := Kind(r.Type & kindMask)
 	if r.Type&typeEmbedded != 0 {
 		fields := wire.NewReader(r.Value)
@@ -78,7 +78,7 @@ func (s *Store) decode(r disk.Record) (piece.Value, error) {
 	ids := r.Pieces.IDs()
 	refs := make([]piece.Ref, len(ids))
 	for i, id := range ids {
-		refs[i] = piece.Ref{Source: &s.cache, ID: id}
+		refs[i] = piece.Ref{Source: source, ID: id}
 	}
 	return thaw(kind, r.Value, refs)
 }

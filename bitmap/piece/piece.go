@@ -23,6 +23,9 @@ type Value interface {
 	// It loads nothing. It may run beside readers, but not beside a writer,
 	// Held or another Freeze.
 	Freeze() (head []byte, pieces []Piece)
+
+	// Verify reads every piece, and reports one that disagrees with the head.
+	Verify() error
 }
 
 // Piece is a [Cell] of any content, as its store sees it.

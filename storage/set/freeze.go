@@ -94,6 +94,23 @@ func Thaw(head []byte, refs []piece.Ref) (*Set, error) {
 	return s, nil
 }
 
+// Verify implements [piece.Value].
+func (s *Set) Verify() error {
+	for i := range s.entries {
+		e := &s.entries[i]
+		b := e.cell.Get()
+		if len(b.slots) != int(e.count) || b.size != int(e.size) || b.hash(0) < e.first || uint64(b.hash(len(b.slots)-1)) >= s.end(i) {
+			return errBadPiece
+		}
+		for at := range b.slots {
+			if s.itemOf(b.member(at)).hash != b.hash(at) {
+				return errBadPiece
+			}
+		}
+	}
+	return nil
+}
+
 // Encode implements [piece.Content].
 func (b *block) Encode(dst []byte) []byte {
 	dst = binary.AppendUvarint(slices.Grow(dst, b.size), uint64(len(b.slots)))

@@ -7,12 +7,23 @@ import (
 	"hash/crc32"
 	"runtime/debug"
 
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
 	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-var errChecksum = errors.New("a checksum does not match")
+// flaw is what is wrong with the file's content.
+type flaw string
+
+func (f flaw) Error() string { return string(f) }
+
+const (
+	errChecksum flaw = "a checksum does not match"
+	errGap      flaw = "an entry is missing"
+)
 
 // newValue returns an empty value, with room for its checksum and size more bytes.
 func newValue(size int) []byte { return make([]byte, crc32.Size, crc32.Size+size) }
@@ -48,9 +59,26 @@ func (db *DB) guard(err *error, trappedBefore bool) {
 	debug.SetPanicOnFault(trappedBefore)
 	if cause := recover(); cause != nil {
 		*err = db.damaged(fmt.Sprint(cause))
-	} else if *err != nil && (errors.Is(*err, errChecksum) || errors.Is(*err, errGap) || errors.Is(*err, wire.ErrMalformed)) {
-		*err = db.damaged((*err).Error())
+	} else if *err != nil {
+		*err = db.blame(*err)
 	}
 }
 
-var errGap = errors.New("an entry is missing")
+func (db *DB) blame(err error) error {
+	_, flawed := errors.AsType[flaw](err)
+	if flawed || errors.Is(err, wire.ErrMalformed) || errors.Is(err, bolterrors.ErrIncompatibleValue) {
+		return db.damaged(err.Error())
+	}
+	return err
+}
+
+// begin starts a transaction. bbolt would meet bad meta pages with a panic
+// that leaves its locks held.
+func (db *DB) begin(writable bool) (*bolt.Tx, pageFile, error) {
+	pages, err := lastCommit(db.file)
+	if err != nil {
+		return nil, pages, db.blame(err)
+	}
+	tx, err := db.bolt.Begin(writable)
+	return tx, pages, err
+}

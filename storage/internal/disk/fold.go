@@ -58,7 +58,7 @@ func (f *folding) run() error {
 				return err
 			}
 			if next.low < next.high || len(next.entries) <= blockSize {
-				if err := f.blocks.Delete(newKey(uint64(f.space), b.high)); err != nil {
+				if err := f.delete(f.blocks, newKey(uint64(f.space), b.high)); err != nil {
 					return err
 				}
 				f.merge(next)

@@ -90,7 +90,7 @@ func (db *DB) view(read func(*reader) error) (err error) {
 	r := db.readers.take()
 	if r == nil {
 		r = &reader{commits: db.readers.commits.Load()}
-		if r.tx, err = db.bolt.Begin(false); err != nil {
+		if r.tx, _, err = db.begin(false); err != nil {
 			return err
 		}
 	}

@@ -77,10 +77,10 @@ func (w *writer) drop(id piece.ID) (deleted bool, err error) {
 		return false, w.setReferences(key, count-1)
 	}
 	w.cost += 2 * len(w.pieces.Get(key)) // Its neighbours in the leaf are rewritten.
-	if err := w.refs.Delete(key); err != nil {
+	if err := w.delete(w.refs, key); err != nil {
 		return false, err
 	}
-	return true, w.pieces.Delete(key)
+	return true, w.delete(w.pieces, key)
 }
 
 func (w *writer) references(key []byte) (uint64, error) {

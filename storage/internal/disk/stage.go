@@ -3,8 +3,6 @@ package disk
 import (
 	"encoding/binary"
 
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/bitroll/bitroll/bitmap/piece"
 )
 
@@ -121,11 +119,16 @@ func (db *DB) deleteFrom(bucket, first []byte) error {
 		return err
 	}
 	return db.repeat(func(w *writer) (bool, error) {
-		cursor := w.tx.Bucket(bucket).Cursor()
-		if key, _ := cursor.Seek(first); key == nil {
+		from := w.tx.Bucket(bucket)
+		key, value := from.Cursor().Seek(first)
+		if key == nil {
 			return false, nil
 		}
-		return true, w.delete(cursor)
+		if _, err := unseal(key, value); err != nil {
+			return false, err // Its key may only seem to be this high.
+		}
+		w.cost += pageCost
+		return true, w.delete(from, key)
 	})
 }
 
@@ -138,10 +141,4 @@ func (db *DB) hasFrom(bucket, first []byte) (found bool, err error) {
 		return nil
 	})
 	return found, err
-}
-
-// delete removes the entry under the cursor, which must then seek again.
-func (w *writer) delete(cursor *bolt.Cursor) error {
-	w.cost += pageCost
-	return cursor.Delete()
 }

@@ -1,9 +1,12 @@
 package disk
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"strconv"
+
+	bolt "go.etcd.io/bbolt"
 
 	"github.com/bitroll/bitroll/bitmap/piece"
 	"github.com/bitroll/bitroll/storage/internal/journal"
@@ -74,11 +77,48 @@ func (db *DB) Counts(space SpaceID) (counts Counts, err error) {
 	return counts, err
 }
 
+// checkFormat comes before anything that another format may do otherwise.
+func (db *DB) checkFormat() (err error) {
+	defer db.guard(&err, trapFaults())
+	return db.bolt.View(func(tx *bolt.Tx) error {
+		meta := tx.Bucket(metaBucket)
+		if meta == nil {
+			return flaw("it does not say that it is Bitroll's")
+		}
+		switch format, err := strconv.Atoi(string(meta.Get(formatKey))); {
+		case err != nil || format < 1:
+			return flaw("its format is unreadable")
+		case format != Format:
+			return fmt.Errorf("%s: %w (%d, not %d); use the Bitroll version that wrote it, or a later one", db.path, ErrFormat, format, Format)
+		}
+		return nil
+	})
+}
+
+// checkBookkeeping verifies the buckets in which a damaged key would look like
+// no key: a database without counts is an empty one.
+func checkBookkeeping(tx *bolt.Tx) error {
+	for _, name := range bucketNames {
+		if tx.Bucket(name) == nil {
+			return flaw(fmt.Sprintf("the bucket %s is missing", name))
+		}
+		if !holdsData(name) && !bytes.Equal(name, metaBucket) {
+			if err := eachValue(tx, name, func(_, _ []byte) error { return nil }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (db *DB) loadState() error {
+	if err := db.checkFormat(); err != nil {
+		return err
+	}
 	return db.view(func(r *reader) error {
 		meta := r.tx.Bucket(metaBucket)
-		if format := string(meta.Get(formatKey)); format != strconv.Itoa(Format) {
-			return fmt.Errorf("%s: %w (%q, not %d); use the Bitroll version that wrote it, or a later one", db.path, ErrFormat, format, Format)
+		if err := checkBookkeeping(r.tx); err != nil {
+			return err
 		}
 		body, err := unseal(stateKey, meta.Get(stateKey))
 		if err != nil {

@@ -72,8 +72,7 @@ func (w *writer) sweepPieces(key, value []byte) (deleted []piece.ID, err error) 
 
 // sweepBlock deletes the first block of a dead space, or else its last trace.
 func (w *writer) sweepBlock(space SpaceID) (gone bool, err error) {
-	cursor := w.blocks.Cursor()
-	key, value := cursor.Seek(newKey(uint64(space)))
+	key, value := w.blocks.Cursor().Seek(newKey(uint64(space)))
 	if key == nil || SpaceID(keyPart(key, 0)) != space {
 		return true, w.counts.Delete(newKey(uint64(space)))
 	}
@@ -90,5 +89,6 @@ func (w *writer) sweepBlock(space SpaceID) (gone bool, err error) {
 	if err := w.release(lost); err != nil {
 		return false, err
 	}
-	return false, w.delete(cursor)
+	w.cost += pageCost
+	return false, w.delete(w.blocks, key)
 }
