@@ -11,6 +11,9 @@ func (tx *Tx) begin() error {
 	if tx.tooLong {
 		return ErrKeyTooLong
 	}
+	if len(tx.handles) > maxDeclared {
+		return ErrTooManyKeys
+	}
 	tx.keepToBudget()
 	if len(tx.handles) > 1 {
 		tx.sortHandles()

@@ -53,6 +53,9 @@ func (s *Store) NewTx() *Tx { return &Tx{store: s, wake: make(chan struct{}, 1)}
 // Declare names a key that the next Run will use. The key must stay unchanged
 // until then.
 func (tx *Tx) Declare(db int, key []byte, access Access) {
+	if len(tx.handles) > maxDeclared {
+		return // Run will refuse.
+	}
 	if len(tx.handles) < cap(tx.handles) {
 		tx.handles = tx.handles[:len(tx.handles)+1]
 	} else {

@@ -115,7 +115,7 @@ func writePidFile(path string, log *slog.Logger) (remove func()) {
 	if path == "" {
 		return func() {}
 	}
-	if err := os.WriteFile(path, fmt.Appendln(nil, os.Getpid()), 0o644); err != nil {
+	if err := os.WriteFile(path, fmt.Appendln(nil, os.Getpid()), 0o600); err != nil {
 		log.Warn("cannot write the pid file", "error", err)
 		return func() {}
 	}

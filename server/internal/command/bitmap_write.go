@@ -46,7 +46,7 @@ func bitmapWriteCommands() []command {
 			"It sets up to 2^32 bits at once, and up to a count of 2^34 in one bitmap. Clearing has no limit, and never creates or grows a key.",
 		arity: 5,
 		keys:  writesKey(1),
-		flags: write,
+		flags: write | expands,
 		run:   bitmapFill,
 		example: `
 			> BITMAP.FILL seats 100 199 1

@@ -24,7 +24,7 @@ func bitopCommands() []command {
 			"ANDOR those in the first and any other, ONE those in exactly one.",
 		arity: -4,
 		keys:  slices.Concat(writesKey(2), readsKeysFrom(3)),
-		flags: write,
+		flags: write | expands,
 		run:   bitop,
 		example: `
 			> SET monday "\xf0"

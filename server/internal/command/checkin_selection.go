@@ -69,7 +69,7 @@ func (f *checkins) selectionCommands() []command {
 			"or a destination that holds a board, is an error and changes nothing.",
 		arity: -4,
 		keys:  slices.Concat(writesKey(1), readsKey(2)),
-		flags: write,
+		flags: write | expands,
 		run:   f.store,
 		example: exampleCrowd + `
 			> CHECKIN.STORE october daily 2024-10

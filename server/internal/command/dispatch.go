@@ -59,10 +59,10 @@ func (s *Session) perform(cmd *command, request [][]byte, claimed bool) {
 	s.startTiming()
 	var err error
 	if claimed || cmd.flags&(write|readOnly) == 0 {
-		err = s.handle(cmd, request)
+		err = s.handleBounded(cmd, request)
 	} else {
 		s.declareKeys(cmd, request, s.db)
-		err = s.call.tx.Run(s.db, func() error { return s.handle(cmd, request) })
+		err = s.call.tx.Run(s.db, func() error { return s.handleBounded(cmd, request) })
 		s.endTrackedRun()
 	}
 	if err != nil {

@@ -16,6 +16,7 @@ type Engine struct {
 	launch   launch
 	slowlog  *slowlog
 	clients  *registry
+	bounds   bounds
 }
 
 // NewEngine returns an engine that runs commands against store.
@@ -23,7 +24,7 @@ func NewEngine(store *storage.Store, opts Options) *Engine {
 	opts = opts.withDefaults()
 	settings := newSettings(opts)
 	return &Engine{
-		store: store, zone: opts.Zone, commands: newTable(allCommands()),
+		store: store, zone: opts.Zone, commands: newTable(allCommands()), bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
 		clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), settings: settings, slowlog: &slowlog{settings: settings, now: opts.Now},
 	}
 }

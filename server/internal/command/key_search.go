@@ -50,7 +50,11 @@ func keySearchCommands() []command {
 }
 
 func listKeys(c *call, args [][]byte) error {
-	found, _, err := c.findKeys(0, scanOptions{count: math.MaxInt, pattern: args[0], hasPattern: true})
+	pattern, err := parsePattern(args[0])
+	if err != nil {
+		return err
+	}
+	found, _, err := c.findKeys(0, scanOptions{count: math.MaxInt, pattern: pattern, hasPattern: true})
 	if err != nil {
 		return err
 	}
@@ -86,8 +90,9 @@ type keyList struct {
 func (c *call) findKeys(cursor uint64, opts scanOptions) (found keyList, next uint64, err error) {
 	found.packed = c.buffer[:0]
 	typeName := string(excerpt(opts.typeName, maxExcerpt))
+	fits := func() bool { return len(found.packed) <= c.engine.bounds.replies }
 	collect := func(key []byte, kind storage.Kind) {
-		if (!opts.hasType || strings.EqualFold(typeName, kind.String())) && opts.matches(key) {
+		if fits() && (!opts.hasType || strings.EqualFold(typeName, kind.String())) && opts.matches(key) {
 			found.packed = append(binary.AppendUvarint(found.packed, uint64(len(key))), key...)
 			found.count++
 		}
@@ -97,6 +102,9 @@ func (c *call) findKeys(cursor uint64, opts scanOptions) (found keyList, next ui
 		_, err = c.tx.Scan(c.tx.CursorAt(key), 1, collect)
 	} else {
 		next, err = c.tx.Scan(cursor, opts.count, collect)
+	}
+	if !fits() {
+		return keyList{}, 0, errReplyTooLong
 	}
 	if cap(found.packed) <= maxCopyBytes {
 		c.buffer = found.packed

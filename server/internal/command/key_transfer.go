@@ -49,7 +49,7 @@ func keyTransferCommands() []command {
 			{first: 1, last: 1, access: storage.Read},
 			{first: 2, last: 2, access: storage.Write, database: copyDatabase},
 		},
-		flags: write,
+		flags: write | expands,
 		run:   copyKey,
 		example: `
 			> SETBIT online 7 1

@@ -34,7 +34,7 @@ func portableCommands() []command {
 			"and returns the resulting count. MERGE adds the bits to the key instead, and keeps its expiry.",
 		arity: -3,
 		keys:  writesKey(1),
-		flags: write,
+		flags: write | expands,
 		run:   importBitmap,
 		example: `
 			> SETBIT online 9 1
@@ -68,6 +68,7 @@ func exportBitmap(c *call, args [][]byte) error {
 	case err != nil:
 		return err
 	case len(payload) > maxCopyBytes:
+		c.reply.Pin(cap(payload))
 		c.reply.BulkFrom(exported(payload), 0, uint64(len(payload)))
 	default:
 		c.reply.Bulk(payload)

@@ -18,6 +18,9 @@ type queue struct {
 	open   bool
 	doomed bool // a command was refused, so EXEC will be too
 
+	expanding  int  // commands with the flag expands
+	overflowed bool // a reply of the running EXEC did not fit
+
 	commands []queuedCommand
 	args     [][]byte // of all commands
 	block    []byte   // holds the latest arguments; a full one is left to them
@@ -40,6 +43,9 @@ func (q *queue) add(cmd *command, request [][]byte, limit int) bool {
 		return false
 	}
 	q.size += size
+	if cmd.flags&expands != 0 {
+		q.expanding++
+	}
 	if bytes > cap(q.block)-len(q.block) {
 		q.block = make([]byte, 0, max(bytes, minQueueBlock, min(2*cap(q.block), maxQueueBlock)))
 	}

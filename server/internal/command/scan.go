@@ -11,6 +11,7 @@ import (
 const (
 	errCursor   replyError = "ERR invalid cursor"
 	errNoValues replyError = "ERR NOVALUES option can only be used in HSCAN"
+	errPattern  replyError = "ERR a pattern may have at most 1024 bytes in a row after a star, or in a class"
 
 	defaultScanCount = 10
 	maxScanCount     = 1 << 30 // COUNT is a hint, and this one leaves room for arithmetic
@@ -64,7 +65,11 @@ func parseScanOptions(args [][]byte, typed bool) (scanOptions, error) {
 			}
 			opts.count = int(min(count, maxScanCount))
 		case is(args[0], "MATCH"):
-			opts.pattern, opts.hasPattern = args[1], true
+			pattern, err := parsePattern(args[1])
+			if err != nil {
+				return opts, err
+			}
+			opts.pattern, opts.hasPattern = pattern, true
 		case is(args[0], "TYPE") && typed:
 			opts.typeName, opts.hasType = args[1], true
 		default:
@@ -72,6 +77,14 @@ func parseScanOptions(args [][]byte, typed bool) (scanOptions, error) {
 		}
 	}
 	return opts, nil
+}
+
+func parsePattern(arg []byte) ([]byte, error) {
+	pattern, ok := glob.Bound(arg)
+	if !ok {
+		return nil, errPattern
+	}
+	return pattern, nil
 }
 
 func (opts *scanOptions) matches(name []byte) bool {

@@ -90,7 +90,7 @@ func setStoreCommands() []command {
 		summary: "Replaces destination with the members that are in every set, and returns their number.",
 		arity:   -3,
 		keys:    slices.Concat(writesKey(1), readsKeysFrom(2)),
-		flags:   write,
+		flags:   write | expands,
 		run:     storeCombined(hashset.Intersection),
 		example: `
 			> SADD monday 1 2
@@ -105,7 +105,7 @@ func setStoreCommands() []command {
 		summary: "Replaces destination with the members that are in any of the sets, and returns their number.",
 		arity:   -3,
 		keys:    slices.Concat(writesKey(1), readsKeysFrom(2)),
-		flags:   write,
+		flags:   write | expands,
 		run:     storeCombined(hashset.Union),
 		example: `
 			> SADD monday 1 2
@@ -120,7 +120,7 @@ func setStoreCommands() []command {
 		summary: "Replaces destination with the members of the first set that are in no other, and returns their number.",
 		arity:   -3,
 		keys:    slices.Concat(writesKey(1), readsKeysFrom(2)),
-		flags:   write,
+		flags:   write | expands,
 		run:     storeCombined(hashset.Difference),
 		example: `
 			> SADD monday 1 2

@@ -96,6 +96,12 @@ func isSecret(request [][]byte, i int) bool {
 	if i < 3 || !is(request[0], "CONFIG") || !is(request[1], "SET") {
 		return false
 	}
-	setting := request[i-1]
+	if len(request)%2 != 0 { // perhaps a password with a space, and no quotes
+		return slices.ContainsFunc(request[2:i], isSecretSetting)
+	}
+	return isSecretSetting(request[i-1])
+}
+
+func isSecretSetting(setting []byte) bool {
 	return is(setting, "REQUIREPASS") || is(setting, "MASTERAUTH") || is(setting, "TLS-KEY-FILE-PASS")
 }

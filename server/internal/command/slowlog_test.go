@@ -37,6 +37,7 @@ func TestSlowlogKeepsTheLatest(t *testing.T) {
 func TestSlowlogAbridgesRequests(t *testing.T) {
 	for line, want := range map[string]string{
 		"config set RequirePass open timeout 1": "config set RequirePass (redacted) timeout 1",
+		"CONFIG SET requirepass open sesame":    "CONFIG SET requirepass (redacted) (redacted)",
 		"SET requirepass open":                  "SET requirepass open",
 		"GET " + strings.Repeat("k", 130):       "GET " + strings.Repeat("k", 128) + "... (2 more bytes)",
 		"DEL" + strings.Repeat(" k", 31):        "DEL" + strings.Repeat(" k", 31),

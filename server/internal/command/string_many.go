@@ -60,13 +60,15 @@ func mGet(c *call, keys [][]byte) error {
 	for _, key := range keys {
 		value, exists, err := c.tx.Bitmap(key)
 		switch {
+		case c.reply.Full():
+			return errReplyTooLong
 		case err != nil || !exists:
 			c.reply.Null()
 		case value.Len() > maxStringBytes:
 			return errValueTooLong
 		case c.streams(value.Len()):
 			if snapshots[value] == nil {
-				snapshots[value] = new(value.Detach(0, value.Len()))
+				snapshots[value] = c.snapshot(value, 0, value.Len())
 			}
 			c.reply.BulkFrom(snapshots[value], 0, value.Len())
 		default:

@@ -76,7 +76,7 @@ func stringVariantCommands() []command {
 		summary: "Returns a string and changes when it expires.",
 		arity:   -2,
 		keys:    writesKey(1),
-		flags:   write | fast,
+		flags:   write | expands | fast,
 		run:     getEx,
 		example: `
 			> SET state idle

@@ -169,11 +169,18 @@ func (s *Session) runQueued() error {
 	}
 	s.stopwatch.stop()
 	s.call.reply.Array(len(s.queue.commands))
+	if s.queue.expanding > 1 { // one alone takes no more than it would outside MULTI
+		return s.runWithinGrowth()
+	}
 	for cmd, request := range s.queue.all {
-		s.call.tx.Select(s.db)
-		s.perform(cmd, request, true)
+		s.performQueued(cmd, request)
 	}
 	return nil
+}
+
+func (s *Session) performQueued(cmd *command, request [][]byte) {
+	s.call.tx.Select(s.db)
+	s.perform(cmd, request, true)
 }
 
 func (s *Session) endTransaction() {

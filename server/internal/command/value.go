@@ -21,11 +21,18 @@ func (c *call) replyRange(value *bitmap.Bitmap, start, n uint64) error {
 	case n > maxStringBytes:
 		return errValueTooLong
 	case c.streams(n):
-		c.reply.BulkFrom(new(value.Detach(start, n)), start, n)
+		c.reply.BulkFrom(c.snapshot(value, start, n), start, n)
 	default:
 		c.reply.BulkOf(value, start, n)
 	}
 	return nil
+}
+
+// snapshot keeps n of a value's bytes for a pending reply, and counts their memory.
+func (c *call) snapshot(value *bitmap.Bitmap, start, n uint64) *bitmap.Bitmap {
+	kept := new(value.Detach(start, n))
+	c.reply.Pin(kept.Footprint())
+	return kept
 }
 
 // streams reports whether n bytes are better produced while they are sent.

@@ -44,6 +44,22 @@ func TestMatchFold(t *testing.T) {
 }
 
 // A matcher that retries every star would never finish this.
+func TestBoundKeepsTheMeaning(t *testing.T) {
+	long := strings.Repeat("a", MaxStretch)
+	for pattern, want := range map[string]string{
+		"a*****b":               "a**b",
+		`\***[***]`:             `\***[***]`,
+		long + long + "*":       long + long + "*",
+		"*" + long + "*" + long: "*" + long + "*" + long,
+		"*" + long + "b":        "",
+		"[" + long + "]":        "",
+	} {
+		if got, ok := Bound([]byte(pattern)); string(got) != want || ok != (want != "") {
+			t.Errorf("Bound(%.20q) = %.20q, %v", pattern, got, ok)
+		}
+	}
+}
+
 func TestManyStars(t *testing.T) {
 	pattern, s := []byte(strings.Repeat("a*", 2000)+"b"), bytes.Repeat([]byte("a"), 100_000)
 	if Match(pattern, s) || !Match(pattern, append(s, 'b')) {

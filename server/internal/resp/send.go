@@ -11,6 +11,8 @@ const (
 	chunkSize = 256 << 10
 	// maxKeptReplies is the largest reply buffer that outlives its replies.
 	maxKeptReplies = 1 << 20
+	// streamOverhead is the memory that a streamed bulk takes besides its source.
+	streamOverhead = 40
 )
 
 // Source produces the bytes of a long bulk on demand.
@@ -37,8 +39,22 @@ func (w *Writer) BulkFrom(src Source, start, n uint64) {
 	w.header('$', n)
 	w.streams = append(w.streams, stream{len(w.buf), src, start, n})
 	w.streamed += n
+	w.pinned += streamOverhead
 	w.buf = append(w.buf, crlf...)
 }
+
+// Pin counts the memory of a source that is kept only for a pending reply.
+func (w *Writer) Pin(bytes int) { w.pinned += bytes }
+
+// Held returns the memory that the pending replies take.
+func (w *Writer) Held() int { return len(w.buf) + w.pinned }
+
+// SetLimit says from how many bytes held the Writer is full, or for 0 that it never is.
+func (w *Writer) SetLimit(bytes int) { w.limit = bytes }
+
+// Full reports whether the limit is passed. The latest reply may then lack
+// parts, so the caller must Rewind.
+func (w *Writer) Full() bool { return w.limit > 0 && w.Held() > w.limit }
 
 // Len returns the number of bytes that WriteTo would send.
 func (w *Writer) Len() int {

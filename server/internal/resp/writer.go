@@ -17,6 +17,8 @@ type Writer struct {
 	buf      []byte
 	streams  []stream // long bulks, in the order of their places in buf
 	streamed uint64   // their total length
+	pinned   int      // the memory that they keep alive
+	limit    int      // on Held; 0 for none
 	chunk    []byte   // carries them to the network
 	resp3    bool
 }
@@ -53,8 +55,12 @@ func (w *Writer) Bit(b bool) {
 	w.Int(n)
 }
 
-// Bulk writes a copy of p as a bulk string.
-func (w *Writer) Bulk(p []byte) { w.buf = redcon.AppendBulk(w.buf, p) }
+// Bulk writes a copy of p as a bulk string, unless the Writer is full.
+func (w *Writer) Bulk(p []byte) {
+	if !w.Full() {
+		w.buf = redcon.AppendBulk(w.buf, p)
+	}
+}
 
 // BulkString writes s as a bulk string.
 func (w *Writer) BulkString(s string) { w.buf = redcon.AppendBulkString(w.buf, s) }
@@ -104,17 +110,18 @@ func (w *Writer) Verbatim(text string) {
 
 // Mark is a position in the pending replies, valid until they are sent.
 type Mark struct {
-	buffered, streams int
-	streamed          uint64
+	buffered, streams, pinned int
+	streamed                  uint64
 }
 
 // Mark returns the current position, for Rewind.
-func (w *Writer) Mark() Mark { return Mark{len(w.buf), len(w.streams), w.streamed} }
+func (w *Writer) Mark() Mark { return Mark{len(w.buf), len(w.streams), w.pinned, w.streamed} }
 
 // Rewind drops everything written since m.
 func (w *Writer) Rewind(m Mark) {
 	clear(w.streams[m.streams:])
 	w.buf, w.streams, w.streamed = w.buf[:m.buffered], w.streams[:m.streams], m.streamed
+	w.pinned = m.pinned
 }
 
 func (w *Writer) aggregate(kind byte, n, flatLength int) {

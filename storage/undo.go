@@ -1,0 +1,37 @@
+package storage
+
+// Tentatively calls fn inside [Tx.Run], and takes back all that it wrote if it
+// returns an error. That costs a [Tx.Copy] of each key declared for writing:
+// fn works on the copies. It must come before any [Tx.Flush].
+func (tx *Tx) Tentatively(fn func() error) error {
+	originals := append([]handle(nil), tx.handles...)
+	logged, touched, owed := len(tx.record), tx.touched, tx.owed
+	for i := range tx.handles {
+		switch h := &tx.handles[i]; {
+		case h.access != Write:
+		case h.value != nil:
+			h.value, h.own = clone(h.value), h.own.Clone()
+		default:
+			h.own = h.own.Clone()
+		}
+	}
+	err := fn()
+	if err != nil {
+		copy(tx.handles, originals)
+		tx.record, tx.touched, tx.owed, tx.flushed = tx.record[:logged], touched, owed, nil
+	}
+	return err
+}
+
+// Held returns, in constant time, the bytes of a key's value that cannot leave
+// memory while the transaction runs.
+func (tx *Tx) Held(db int, key []byte) int {
+	switch h := tx.handleIn(db, key); {
+	case h.kind == KindNone:
+		return 0
+	case h.value != nil:
+		return h.value.Held()
+	default:
+		return h.own.Held()
+	}
+}
