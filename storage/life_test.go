@@ -111,6 +111,7 @@ func (l *life) promising(work func() error) error {
 
 func (l *life) settle() error {
 	return l.promising(func() error {
+		l.store.journal.End() // Its lock hands the folder to the background sync, which a sleep does not.
 		time.Sleep(time.Second)
 		synctest.Wait()
 		return l.store.Err()
