@@ -43,8 +43,8 @@ type Options struct {
 	// Log receives notes on recovery and failures. The default discards them.
 	Log *slog.Logger
 
-	cutJournal    bool          // recover what can be read of a damaged journal
-	files folder.Folder // for tests that lose or fail writes
+	cutJournal bool          // recover what can be read of a damaged journal
+	files      folder.Folder // for tests that lose or fail writes
 }
 
 func (o Options) withDefaults(dir string) Options {
