@@ -20,6 +20,7 @@ import (
 type Proceed func(done, total int64) error
 
 // Inspect opens a database file for reading only, and verifies all its pages.
+// Without progress it leaves out the leaves of the data, as [Open] does.
 func Inspect(path string, progress Proceed) (*DB, error) {
 	db := &DB{path: path}
 	// The lock comes first: a file that is being written would look damaged.

@@ -1,0 +1,199 @@
+package storage
+
+import (
+	"bytes"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/bitmap/checkin"
+	"github.com/bitroll/bitroll/storage/set"
+)
+
+const (
+	sampleDay = checkin.Day(20_000)
+	farFuture = 32_503_680_000_000 // the year 3000
+)
+
+func (f *fixture) on(db int, key string, fn func(tx *Tx, key []byte) error, others ...string) {
+	f.t.Helper()
+	f.must(run(f.tx, db, Write, func(tx *Tx) error { return fn(tx, []byte(key)) }, append(others, key)...))
+}
+
+func (f *fixture) setBits(key string, count int, offset func(i uint64) uint64) {
+	offsets := make([]uint64, count)
+	for i := range offsets {
+		offsets[i] = offset(uint64(i))
+	}
+	f.on(0, key, func(tx *Tx, key []byte) error { return ignore(tx.SetBits(key, offsets, true)) })
+}
+
+func (f *fixture) addMembers(db int, key string, from, to int) {
+	var members [][]byte
+	for i := from; i < to; i++ {
+		members = append(members, fmt.Append(nil, "m", i))
+	}
+	f.on(db, key, func(tx *Tx, key []byte) error { return ignore(tx.AddMembers(key, members)) })
+}
+
+// onBoard returns a function that applies what a constructor of changes returns.
+func (f *fixture) onBoard(key string) func(checkin.Change, error) {
+	return func(change checkin.Change, err error) {
+		f.must(err)
+		f.on(0, key, func(tx *Tx, key []byte) error { return ignore(tx.ChangeBoard(key, change)) })
+	}
+}
+
+// saveSample writes every form of value, and checkpoints.
+func (f *fixture) saveSample() {
+	noise := make([]byte, 3000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	f.put("", "the empty key", 0)
+	f.put("short", "\x00\xffbytes", farFuture)
+	f.put("doomed", "x", 0)
+	f.put("dense", string(noise), farFuture+1)
+	f.put("patched", string(noise[:2000]), 0)
+	f.setBit("embedded", 1<<40)
+	f.setBits("list", 100, func(i uint64) uint64 { return i << 50 })
+	f.setBits("array", 1100, func(i uint64) uint64 { return 1<<20 + 53*i })
+	f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(tx.Fill(key, 1000, 300_000, true)) })
+	f.on(0, "array", func(tx *Tx, key []byte) error { tx.Copy(key, 0, []byte("twin")); return nil }, "twin")
+	f.addMembers(0, "few", 0, 3)
+	f.addMembers(0, "many", 0, 800)
+	f.addMembers(1, "few", 5, 9)
+	f.addMembers(2, "flushed", 0, 1)
+	apply := f.onBoard("board")
+	apply(checkin.Configure(checkin.Settings{Zone: "Asia/Tokyo", DayStart: 240, Window: 7, Quota: 3, Weekend: 0b1000001}))
+	apply(checkin.Holiday((sampleDay + 3).Period(), checkin.Rest))
+	for i := range checkin.Day(70) {
+		apply(checkin.SignDays(fmt.Append(nil, int(i)), []checkin.Day{sampleDay + i%5, sampleDay + 4}))
+	}
+	apply(checkin.MakeUp([]byte("1"), sampleDay))
+	apply(checkin.Excuse([]byte("2"), (sampleDay + 1).Period()))
+	f.must(f.Checkpoint())
+
+	f.memory.cached.Add(f.Store.opts.MaxMemory) // Only a crowded cache patches.
+	f.on(0, "patched", func(tx *Tx, key []byte) error { return ignore(tx.SetBit(key, 0, noise[0] < 0x80)) })
+	f.memory.cached.Add(-f.Store.opts.MaxMemory)
+	f.must(f.Checkpoint())
+}
+
+// journalSample follows saveSample with every operation.
+func (f *fixture) journalSample() {
+	portable := bitmap.FromBytes([]byte("portable"))
+	payload, err := portable.Export(bitmap.Portable32, 1<<10)
+	f.must(err)
+	f.put("put", "value", farFuture+2)
+	f.setBit("list", 77)
+	f.setBits("bits", 9, func(i uint64) uint64 { return i * i << 20 })
+	f.addMembers(0, "many", 790, 810)
+	f.onBoard("board")(checkin.Sign([]byte("900"), sampleDay+5))
+	f.on(0, "doomed", func(tx *Tx, key []byte) error { tx.Delete(key); return nil })
+	f.on(0, "runs", func(tx *Tx, key []byte) error { tx.SetDeadline(key, farFuture+3); return nil })
+	f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(tx.SetBit(key, 2000, false)) })
+	f.on(0, "filled", func(tx *Tx, key []byte) error { return ignore(tx.Fill(key, 5, 50, true)) })
+	f.on(1, "field", func(tx *Tx, key []byte) error { return tx.SetField(key, 3, 12, 0xabc) })
+	f.on(1, "field", func(tx *Tx, key []byte) error { return tx.Grow(key, 20) })
+	f.on(0, "short", func(tx *Tx, key []byte) error { return tx.SetRange(key, 4, []byte("range")) })
+	f.on(0, "few", func(tx *Tx, key []byte) error { return ignore(tx.RemoveMembers(key, [][]byte{[]byte("m1")})) })
+	f.on(0, "put", func(tx *Tx, key []byte) error { tx.Rename(key, 0, []byte("renamed")); return nil }, "renamed")
+	f.on(0, "few", func(tx *Tx, key []byte) error { tx.Copy(key, 0, []byte("copied")); return nil }, "copied")
+	f.on(0, "import", func(tx *Tx, key []byte) error { return ignore(tx.Import(key, payload, bitmap.Portable32)) })
+	f.on(0, "bits", func(tx *Tx, key []byte) error { return ignore(tx.MergeImport(key, payload, bitmap.Portable32)) })
+	f.on(0, "xor", func(tx *Tx, key []byte) error {
+		return ignore(tx.Combine(bitmap.Xor, key, bytes.Fields([]byte("dense runs absent"))))
+	}, "dense", "runs", "absent")
+	f.on(0, "both", func(tx *Tx, key []byte) error {
+		return ignore(tx.CombineSets(set.Intersection, key, bytes.Fields([]byte("few many"))))
+	}, "few", "many")
+	f.on(0, "ids", func(tx *Tx, key []byte) error {
+		return ignore(tx.StoreSelection(key, []byte("board"), checkin.SignedAny(sampleDay.Period())))
+	}, "board")
+	f.tx.DeclareAll(Write)
+	f.must(f.tx.Run(2, func() error { f.tx.Flush(2); return nil }))
+}
+
+const sampleDatabases = 3
+
+// facts are answers about a store, by question: "0 size", "0 keys", "0 key short".
+type facts map[string]string
+
+func ask(tx *Tx, question string) (answer string, err error) {
+	db, topic := int(question[0]-'0'), question[2:]
+	if key, ok := strings.CutPrefix(topic, "key "); ok {
+		err = run(tx, db, Read, func(tx *Tx) error { answer = describe(tx, []byte(key)); return nil }, key)
+		return answer, err
+	}
+	err = tx.Run(db, func() error {
+		if topic == "size" {
+			answer = fmt.Sprint(tx.Size())
+			return nil
+		}
+		var keys []string
+		_, err := tx.Scan(0, 1<<30, func(key []byte, _ Kind) { keys = append(keys, string(key)+"\n") })
+		answer = strings.Join(slices.Sorted(slices.Values(keys)), "")
+		return err
+	})
+	return answer, err
+}
+
+func (f *fixture) facts() facts {
+	f.t.Helper()
+	known := facts{}
+	learn := func(question string) string {
+		answer, err := ask(f.tx, question)
+		f.must(err)
+		known[question] = answer
+		return answer
+	}
+	for db := range sampleDatabases {
+		learn(fmt.Sprint(db, " size"))
+		learn(fmt.Sprint(db, " key doomed"))
+		for key := range strings.Lines(learn(fmt.Sprint(db, " keys"))) {
+			learn(fmt.Sprint(db, " key ", strings.TrimSuffix(key, "\n")))
+		}
+	}
+	return known
+}
+
+func (f *fixture) requireFacts(want facts) {
+	f.t.Helper()
+	got := f.facts()
+	for _, question := range slices.Sorted(maps.Keys(want)) {
+		if got[question] != want[question] {
+			f.t.Fatalf("%q: %.200q, want %.200q", question, got[question], want[question])
+		}
+	}
+}
+
+// describe reads all of a value.
+func describe(tx *Tx, key []byte) string {
+	var content []byte
+	switch tx.Kind(key) {
+	case KindNone:
+	case KindString:
+		b, _, _ := tx.Bitmap(key)
+		content = fmt.Append(b.AppendRange(nil, 0, min(b.Len(), 1<<16)), b.Len(), b.Count())
+		if b.Len() > 1<<16 {
+			content = fmt.Append(content, slices.Collect(b.Ones(1<<19, 8*b.Len()-1)))
+		}
+	case KindSet:
+		s, _ := tx.Set(key)
+		var members []string
+		s.Each(func(member []byte) { members = append(members, fmt.Sprint(string(member), s.Has(member))) })
+		content = fmt.Append(nil, s.Len(), slices.Sorted(slices.Values(members)))
+	case KindBoard:
+		b, _ := tx.Board(key)
+		week := checkin.Period{First: sampleDay, Last: sampleDay + 6}
+		content = fmt.Append(nil, b.Settings(), b.UserCount(), b.Daily(week, week.Last))
+		users, _ := b.Scan(checkin.SignedAny(week), 0, 1000)
+		for _, name := range users {
+			content = b.User([]byte(name)).AppendCalendar(append(content, name...), week, week.Last)
+		}
+	}
+	return fmt.Sprint(tx.Kind(key), " ", tx.Deadline(key), " ", len(content), " ", crc32.ChecksumIEEE(content))
+}
