@@ -25,7 +25,7 @@ func FuzzParsePeriod(f *testing.F) {
 			return
 		}
 		again, err := clock.ParsePeriod([]byte(period.String()))
-		if err != nil || again != period || period.First < MinDay || period.Last > MaxDay {
+		if err != nil || again.First != period.First || again.Last != period.Last || period.First < MinDay || period.Last > MaxDay {
 			t.Fatalf("%s reads back as %s, %v", period, again, err)
 		}
 	})
