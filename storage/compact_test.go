@@ -148,9 +148,10 @@ func TestSoakChurnLevelsOff(t *testing.T) {
 				f.must(err)
 				used, sizes = append(used, f.disk.Size()), append(sizes, size)
 			}
-			// Files grow in steps, which could hide a slow leak, so the pages in use count too.
-			for _, series := range [][]int64{used, sizes} {
-				if early, late := series[rounds/3], slices.Max(series); late > early+early/3 {
+			// Each journal file may yet zero 1 MB ahead, which could hide a slow
+			// leak, so the database's pages are held to a bound without that slack.
+			for slack, series := range map[int64][]int64{0: used, 2 << 20: sizes} {
+				if early, late := series[rounds/3], slices.Max(series); late > early+early/3+slack {
 					t.Errorf("grew from %d to %d bytes: %v", early, late, series)
 				}
 			}
