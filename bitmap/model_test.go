@@ -106,6 +106,9 @@ func check(t *testing.T, b *Bitmap, m model) {
 
 func checkDirectory(t *testing.T, b *Bitmap) {
 	t.Helper()
+	if err := b.Verify(); err != nil {
+		t.Fatal(err)
+	}
 	if b.long == nil {
 		return
 	}

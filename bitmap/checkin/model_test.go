@@ -235,6 +235,9 @@ func (t *trial) checkUser(name string) {
 }
 
 func (t *trial) checkAll() {
+	if err := t.board.Verify(); err != nil {
+		t.Fatal(err)
+	}
 	if t.board.UserCount() != len(t.model.present) || t.board.Settings() != t.model.settings {
 		t.Fatalf("%d users and %v, want %d and %v", t.board.UserCount(), t.board.Settings(), len(t.model.present), t.model.settings)
 	}

@@ -10,6 +10,9 @@ var errViewsDiffer = errors.New("checkin: the views of a board disagree")
 // Verify implements [piece.Value]. It compares the three views by sums, so it
 // needs only one piece in memory at a time.
 func (b *Board) Verify() error {
+	if b == nil {
+		return nil
+	}
 	indexed, err := b.sumIndex()
 	if err != nil {
 		return err
@@ -59,7 +62,7 @@ func (b *Board) sumPages() (sums viewSums) {
 			var signed uint64
 			for _, w := range p.history(slot) {
 				if w.kind() == kindSigned {
-					signed += uint64(bits.OnesCount64(uint64(w.days())))
+					signed += uint64(bits.OnesCount64(w.days()))
 				}
 			}
 			sums.signed, sums.newcomers = sums.signed+signed, sums.newcomers+min(signed, 1)

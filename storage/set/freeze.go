@@ -96,6 +96,9 @@ func Thaw(head []byte, refs []piece.Ref) (*Set, error) {
 
 // Verify implements [piece.Value].
 func (s *Set) Verify() error {
+	if s == nil {
+		return nil
+	}
 	for i := range s.entries {
 		e := &s.entries[i]
 		b := e.cell.Get()

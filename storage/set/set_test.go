@@ -32,6 +32,9 @@ func filled(n int) *Set {
 
 func check(t *testing.T, s *Set, want model) {
 	t.Helper()
+	if err := s.Verify(); err != nil {
+		t.Fatal(err)
+	}
 	got := model{}
 	s.Each(func(member []byte) { got[string(member)] = s.Has(member) })
 	if !maps.Equal(got, want) || s.Len() != len(want) {

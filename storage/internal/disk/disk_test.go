@@ -46,7 +46,7 @@ func (f *fixture) open() {
 }
 
 func (f *fixture) reopen() {
-	f.must(f.Close())
+	f.must(errors.Join(f.Close(), checkFile(f.path)))
 	f.open()
 }
 
