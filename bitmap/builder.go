@@ -15,6 +15,7 @@ type builder struct {
 	unsaved   int  // bytes of the new pieces
 	scattered list // offsets that wait for a list to fill
 	values    [maxArray]uint32
+	packed    block
 }
 
 // addShared adds another bitmap's piece as it is.
@@ -76,7 +77,7 @@ func (b *builder) addValues(first uint64, values []uint32) {
 	case runs < limit:
 		b.addChunk(first, count, &content{sparse: sparseRuns(values, runs)})
 	case arrayIsSmaller(length, count):
-		b.addChunk(first, count, &content{sparse: sparseArray(values)})
+		b.addChunk(first, count, &content{sparse: sparseArray(packArray(&b.packed, values))})
 	default:
 		d := withRoom(dense(nil), length)[:length]
 		for _, value := range values {
@@ -84,6 +85,20 @@ func (b *builder) addValues(first uint64, values []uint32) {
 		}
 		b.addChunk(first, count, &content{dense: d})
 	}
+}
+
+// addArray adds the chunk at first, given as an array.
+func (b *builder) addArray(first uint64, a array) {
+	count := a.count()
+	if count >= crowd {
+		length := int(a.at(count-1)/8) + 1
+		if arrayIsSmaller(length, count) && a.hasRunsAtLeast(runLimit(length, count)) {
+			b.count += uint64(count)
+			b.addChunk(first, count, &content{sparse: sparseArray(a)})
+			return
+		}
+	}
+	b.addValues(first, a.values(b.values[:]))
 }
 
 // addBytes adds the chunk at first, given as plain bytes.

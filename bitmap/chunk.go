@@ -18,6 +18,9 @@ const nowhere = math.MaxUint64
 // block is room for one chunk as plain bytes.
 type block [chunkBytes]byte
 
+// set sets one bit. The table is quicker than a shift by a variable.
+func (b *block) set(at uint16) { b[at/8] |= "\x80\x40\x20\x10\x08\x04\x02\x01"[at%8] }
+
 func chunkStart(offset uint64) uint64 { return offset &^ chunkMask }
 func chunkEnd(offset uint64) uint64   { return offset | chunkMask }
 

@@ -18,8 +18,8 @@ func (s *stride) get(i int) uint64       { return binary.NativeEndian.Uint64(s[8
 func (s *stride) put(i int, word uint64) { binary.NativeEndian.PutUint64(s[8*i:], word) }
 
 func countOnes(p []byte) int {
-	n := 0
-	for ; len(p) >= strideBytes; p = p[strideBytes:] {
+	n, done := vectorCountCommon(p, p)
+	for p = p[done:]; len(p) >= strideBytes; p = p[strideBytes:] {
 		s := (*stride)(p)
 		n += bits.OnesCount64(s.get(0)) + bits.OnesCount64(s.get(1)) +
 			bits.OnesCount64(s.get(2)) + bits.OnesCount64(s.get(3))
@@ -32,7 +32,8 @@ func countOnes(p []byte) int {
 
 // countCommon returns the number of bits set in both p and q.
 func countCommon(p, q []byte) int {
-	n := 0
+	n, done := vectorCountCommon(p, q)
+	p, q = p[done:], q[done:]
 	for ; len(p) >= strideBytes && len(q) >= strideBytes; p, q = p[strideBytes:], q[strideBytes:] {
 		s, t := (*stride)(p), (*stride)(q)
 		n += bits.OnesCount64(s.get(0)&t.get(0)) + bits.OnesCount64(s.get(1)&t.get(1)) +
@@ -44,38 +45,31 @@ func countCommon(p, q []byte) int {
 	return n
 }
 
+// applyBytes writes r over a and b to dst, as far as the shortest of them reaches.
+func applyBytes(r rule, dst, a, b []byte) {
+	left, right, cross := r.masks()
+	apply := func(x, y uint64) uint64 { return x&left ^ y&(right^x&cross) }
+	i, n := vectorApply(r, dst, a, b), min(len(dst), len(a), len(b))
+	for ; i+strideBytes <= n; i += strideBytes {
+		d, s, t := (*stride)(dst[i:]), (*stride)(a[i:]), (*stride)(b[i:])
+		d.put(0, apply(s.get(0), t.get(0)))
+		d.put(1, apply(s.get(1), t.get(1)))
+		d.put(2, apply(s.get(2), t.get(2)))
+		d.put(3, apply(s.get(3), t.get(3)))
+	}
+	for ; i < n; i++ {
+		dst[i] = byte(apply(uint64(a[i]), uint64(b[i])))
+	}
+}
+
 func andBytes(dst, src []byte) {
 	clear(dst[len(src):])
-	maskBytes(dst, src, 0)
+	applyBytes(rule{both: true}, dst, dst, src)
 }
 
-func andNotBytes(dst, src []byte) { maskBytes(dst, src, ^uint64(0)) }
+func andNotBytes(dst, src []byte) { applyBytes(rule{left: true}, dst, dst, src) }
 
-func maskBytes(dst, src []byte, invert uint64) {
-	for ; len(dst) >= strideBytes && len(src) >= strideBytes; dst, src = dst[strideBytes:], src[strideBytes:] {
-		d, s := (*stride)(dst), (*stride)(src)
-		d.put(0, d.get(0)&(s.get(0)^invert))
-		d.put(1, d.get(1)&(s.get(1)^invert))
-		d.put(2, d.get(2)&(s.get(2)^invert))
-		d.put(3, d.get(3)&(s.get(3)^invert))
-	}
-	for i, b := range src {
-		dst[i] &= b ^ byte(invert)
-	}
-}
-
-func orBytes(dst, src []byte) {
-	for ; len(dst) >= strideBytes && len(src) >= strideBytes; dst, src = dst[strideBytes:], src[strideBytes:] {
-		d, s := (*stride)(dst), (*stride)(src)
-		d.put(0, d.get(0)|s.get(0))
-		d.put(1, d.get(1)|s.get(1))
-		d.put(2, d.get(2)|s.get(2))
-		d.put(3, d.get(3)|s.get(3))
-	}
-	for i, b := range src {
-		dst[i] |= b
-	}
-}
+func orBytes(dst, src []byte) { applyBytes(rule{left: true, both: true, right: true}, dst, dst, src) }
 
 func xorBytes(dst, src []byte) { subtle.XORBytes(dst, dst, src) }
 
@@ -95,7 +89,7 @@ func invertBytes(p []byte) {
 // mark sets the bits at the given positions, which lie in one chunk.
 func mark[T position](dst *block, positions []T) {
 	for _, at := range positions {
-		dst[uint16(at)/8] |= 0x80 >> (at % 8)
+		dst.set(uint16(at))
 	}
 }
 

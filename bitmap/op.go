@@ -21,6 +21,14 @@ type rule struct{ left, both, right bool }
 // table returns r as bits: bit 1 for the left set alone, 2 for the right, 3 for both.
 func (r rule) table() int { return one(r.left)<<1 | one(r.right)<<2 | one(r.both)<<3 }
 
+// masks returns r as the terms of a&left ^ b&(right ^ a&cross), for words a and b.
+func (r rule) masks() (left, right, cross uint64) {
+	left, right = allOrNone(r.left), allOrNone(r.right)
+	return left, right, left ^ right ^ allOrNone(r.both)
+}
+
+func allOrNone(all bool) uint64 { return -uint64(one(all)) }
+
 // rule returns what op does to two inputs.
 func (op Op) rule() rule {
 	switch op {

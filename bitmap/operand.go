@@ -40,13 +40,15 @@ func (w *workspace) combineChunk(op Op, first uint64, operands []operand) {
 
 // combinePair takes the shortcuts open to two operands, and reports whether any was.
 func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
-	if w.countOnly && a.dense != nil && b.dense != nil {
-		common := countCommon(a.dense, b.dense)
-		w.count += uint64(one(r.left)*(a.count-common) + one(r.both)*common + one(r.right)*(b.count-common))
+	if a.dense != nil && b.dense != nil {
+		w.combineDense(r, first, a, b)
 		return true
 	}
 	if a.dense == nil && b.dense == nil && (a.hasRuns() || b.hasRuns()) {
 		w.combineRuns(r, first, a, b)
+		return true
+	}
+	if a.sparse != nil && b.sparse != nil && w.combineArrays(r, first, a.sparse, b.sparse) {
 		return true
 	}
 	if r.left && r.right {
@@ -67,6 +69,42 @@ func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
 	}
 	w.addValues(first, values)
 	w.inChunk.reset()
+	return true
+}
+
+// combineDense adds the result of r over two dense operands, in one pass over them.
+func (w *workspace) combineDense(r rule, first uint64, a, b *operand) {
+	if w.countOnly {
+		common := countCommon(a.dense, b.dense)
+		w.count += uint64(one(r.left)*(a.count-common) + one(r.both)*common + one(r.right)*(b.count-common))
+		return
+	}
+	applyBytes(r, w.block[:], a.dense, b.dense)
+	n := min(len(a.dense), len(b.dense))
+	switch {
+	case r.left && len(a.dense) > n:
+		n += copy(w.block[n:], a.dense[n:])
+	case r.right:
+		n += copy(w.block[n:], b.dense[n:])
+	}
+	w.addBytes(first, w.block[:n])
+}
+
+// combineArrays merges two array containers with vector code, if there is any for r.
+func (w *workspace) combineArrays(r rule, first uint64, a, b *sparse) bool {
+	merged, done := vectorMerge(&w.arrays, r, a.asArray(&w.block, w), b.asArray(&w.spare, w))
+	switch {
+	case !done:
+		return false
+	case w.countOnly:
+		w.count += uint64(merged.count())
+	case merged.count() <= maxArray:
+		w.addArray(first, merged)
+	default:
+		clear(w.block[:])
+		merged.mark(&w.block)
+		w.addBytes(first, w.block[:])
+	}
 	return true
 }
 

@@ -21,8 +21,9 @@ const (
 // sparse is one chunk as a Roaring array or run container. Offsets are relative
 // to the chunk. Copy-on-write stays off, as it makes readers write.
 type sparse struct {
-	bits roaring.Bitmap
-	room int // bytes of heap behind the container
+	bits  roaring.Bitmap
+	array array // an array container's own memory, until its first change moves it
+	room  int   // bytes of heap behind the container
 }
 
 // Roaring has no constructor from sorted values that is as fast as reading its
@@ -62,6 +63,8 @@ func viewSparse(buf []byte) *sparse {
 	s := &sparse{room: cap(buf)}
 	if buf[0] == 0 {
 		buf = buf[runHeaderPadding:]
+	} else {
+		s.array = buf[headerBytes:]
 	}
 	if _, err := s.bits.FromBuffer(buf); err != nil {
 		panic("bitmap: built a malformed container: " + err.Error())
@@ -69,19 +72,8 @@ func viewSparse(buf []byte) *sparse {
 	return s
 }
 
-// sparseArray returns the sorted values as an array container.
-func sparseArray(values []uint32) *sparse {
-	buf := arrayHeader(len(values))[:headerBytes+2*len(values)]
-	out := buf[headerBytes:]
-	for ; len(values) >= 4; values, out = values[4:], out[8:] {
-		binary.LittleEndian.PutUint64(out,
-			uint64(values[0]|values[1]<<16)|uint64(values[2]|values[3]<<16)<<32)
-	}
-	for i, value := range values {
-		binary.LittleEndian.PutUint16(out[2*i:], uint16(value))
-	}
-	return viewSparse(buf)
-}
+// sparseArray returns a copy of a as an array container.
+func sparseArray(a array) *sparse { return viewSparse(append(arrayHeader(a.count()), a...)) }
 
 // sparseRuns returns the sorted values, which form that many runs, as a run container.
 func sparseRuns(values []uint32, runs int) *sparse {
@@ -96,7 +88,7 @@ func sparseRuns(values []uint32, runs int) *sparse {
 	return viewSparse(appendRun(buf, first, last))
 }
 
-func (s *sparse) hasRuns() bool { return s.bits.HasRunCompression() }
+func (s *sparse) hasRuns() bool { return s.array == nil && s.bits.HasRunCompression() }
 
 // payload returns the bytes that the values or runs need.
 func (s *sparse) payload() int { return int(s.bits.GetSizeInBytes()) }
@@ -130,8 +122,20 @@ func (s *sparse) values(dst []uint32) []uint32 {
 	return (*s.bits.ToExistingArray(&dst))[:s.bits.GetCardinality()]
 }
 
+// asArray returns an array container's values, in room if they have to be copied.
+func (s *sparse) asArray(room *block, w *workspace) array {
+	if s.array != nil {
+		return s.array
+	}
+	return packArray(room, s.values(w.values[:]))
+}
+
 // mark sets the chunk's bits in dst.
 func (s *sparse) mark(dst *block, w *workspace) {
+	if s.array != nil {
+		s.array.mark(dst)
+		return
+	}
 	if !s.hasRuns() {
 		mark(dst, s.values(w.values[:]))
 		return
@@ -162,6 +166,7 @@ func (s *sparse) read(dst []byte, start uint64) {
 // flip adds or removes offset, and reports whether the container has outgrown
 // plain bytes or wastes most of its room.
 func (s *sparse) flip(offset uint64) (unfit bool) {
+	s.array = nil
 	if !s.bits.CheckedAdd(uint32(offset)) {
 		s.bits.Remove(uint32(offset))
 	}
@@ -184,6 +189,9 @@ func (s *sparse) encode(dst []byte) []byte {
 		return dst
 	}
 	dst = append(dst, tagArray)
+	if s.array != nil {
+		return append(dst, s.array...)
+	}
 	s.bits.Iterate(func(value uint32) bool {
 		dst = binary.LittleEndian.AppendUint16(dst, uint16(value))
 		return true
@@ -207,7 +215,7 @@ func decodeArray(data []byte) (*sparse, bool) {
 		}
 		previous = value
 	}
-	return viewSparse(append(arrayHeader(count), data...)), true
+	return sparseArray(data), true
 }
 
 func decodeRuns(data []byte) (*sparse, bool) {

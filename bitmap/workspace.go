@@ -13,6 +13,7 @@ type workspace struct {
 	operands []operand
 	offsets  merger[uint64]
 	inChunk  merger[uint32]
+	arrays   arrayMerger
 
 	left, right edges
 }
