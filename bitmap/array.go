@@ -43,12 +43,7 @@ func (a array) values(dst []uint32) []uint32 {
 
 // mark sets the array's bits in dst.
 func (a array) mark(dst *block) {
-	for ; len(a) >= 8; a = a[8:] {
-		dst.set(a.at(0))
-		dst.set(a.at(1))
-		dst.set(a.at(2))
-		dst.set(a.at(3))
-	}
+	a = a[vectorMark(dst, a):]
 	for i := range a.count() {
 		dst.set(a.at(i))
 	}

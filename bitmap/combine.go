@@ -112,7 +112,7 @@ func (w *workspace) combine(op Op, inputs []*Bitmap) {
 }
 
 // workPerGoroutine is the least work, in offsets to merge, that repays starting one.
-const workPerGoroutine = 64 << 10
+const workPerGoroutine = 32 << 10
 
 // sweepInParallel splits the offsets into parts that have equal shares of guide.
 func (w *workspace) sweepInParallel(op Op, inputs int, guide []entry, parts int) {

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// The AVX2 forms of the hottest loops. Each says how much of its job it did, and
+// The assembly forms of the hottest loops. Each says how much of its job it did, and
 // leaves the rest to portable code. The build tag purego turns them off.
 
 const (
@@ -33,6 +33,15 @@ func vectorApply(r rule, dst, a, b []byte) (done int) {
 	}
 	left, right, cross := r.masks()
 	applyAVX2(&dst[0], &a[0], &b[0], done, left, right, cross)
+	return done
+}
+
+// vectorMark is [array.mark] for the first done bytes. It needs no AVX2, only
+// half the instructions that the compiler spends.
+func vectorMark(dst *block, a array) (done int) {
+	if done = len(a) &^ (groupBytes - 1); done > 0 {
+		markGroups(dst, &a[0], done)
+	}
 	return done
 }
 
@@ -80,6 +89,9 @@ func countCommonAVX2(p, q *byte, n int) int
 
 //go:noescape
 func applyAVX2(dst, a, b *byte, n int, left, right, cross uint64)
+
+//go:noescape
+func markGroups(dst *block, a *byte, n int)
 
 // interleaveAVX2 writes the values of a and b to dst in order, in whole groups.
 // A group of the highest value must follow each input.

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-// How far ahead the loops over plain bytes ask for memory. The processor's own
+// How far ahead the loops ask for memory. The processor's own
 // guesses stop at the end of each page.
 #define AHEAD 1024
 
@@ -92,6 +92,38 @@ line:
 	CMPQ       AX, CX
 	JB         line
 	VZEROUPPER
+	RET
+
+// SET sets the bit for the value at offset. R8 repeats its byte, so that rotating
+// it by the whole value does the work of shifting by the lowest three bits.
+#define SET(offset) \
+	MOVWLZX offset(SI), CX \
+	MOVL    R8, BX         \
+	RORL    CX, BX         \
+	SHRL    $3, CX         \
+	ORB     BX, (DI)(CX*1)
+
+// func markGroups(dst *block, a *byte, n int)
+TEXT ·markGroups(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ n+16(FP), DX
+	ADDQ SI, DX
+	MOVL $0x80808080, R8
+
+group:
+	PREFETCHT0 AHEAD(SI)
+	SET(0)
+	SET(2)
+	SET(4)
+	SET(6)
+	SET(8)
+	SET(10)
+	SET(12)
+	SET(14)
+	ADDQ       $16, SI
+	CMPQ       SI, DX
+	JB         group
 	RET
 
 // EXCHANGE is one round of a bitonic merge of X0 and X1. If X0 descends and X1

@@ -30,6 +30,23 @@ func TestByteLoopsMatchTheirDefinitions(t *testing.T) {
 	}
 }
 
+func TestArrayMarksItsValues(t *testing.T) {
+	r := seeded(1)
+	for n := range 100 {
+		values := []uint32{chunkMask}
+		for range n {
+			values = append(values, r.Uint32N(pick[uint32](r, 40, chunkBits)))
+		}
+		slices.Sort(values)
+		values = slices.Compact(values)
+		var room, marked block
+		packArray(&room, values).mark(&marked)
+		if got := dense(marked[:]).values(make([]uint32, chunkBits)); !slices.Equal(got, values) {
+			t.Fatalf("marked %v, want %v", got, values)
+		}
+	}
+}
+
 func TestVectorMergeMatchesPortableMerge(t *testing.T) {
 	r, m := seeded(1), new(arrayMerger)
 	for round := range 1500 {
