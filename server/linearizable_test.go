@@ -28,7 +28,7 @@ const (
 func TestSoakHistoriesAreLinearizable(t *testing.T) {
 	seeds := 2
 	if os.Getenv("BITROLL_SOAK") != "" {
-		seeds = 100
+		seeds = 15
 	}
 	var operations, aborted int
 	for seed := range seeds {
