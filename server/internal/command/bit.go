@@ -14,7 +14,7 @@ func bitCommands() []command {
 		summary: "Sets or clears one bit and returns its old value. The string grows to hold it.",
 		arity:   4,
 		keys:    writesKey(1),
-		flags:   write,
+		flags:   write | instant,
 		run:     setBit,
 		example: `
 			> SETBIT online 7 1
@@ -29,7 +29,7 @@ func bitCommands() []command {
 		summary: "Returns one bit. Bits past the end of the string are 0.",
 		arity:   3,
 		keys:    readsKey(1),
-		flags:   readOnly | fast,
+		flags:   readOnly | fast | instant,
 		run:     getBit,
 		example: `
 			> SETBIT online 7 1

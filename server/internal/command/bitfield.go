@@ -10,7 +10,7 @@ func bitfieldCommands() []command {
 		summary: "Reads, sets and increments integers of type i1 to i64 or u1 to u63. The offset #n is the nth field of that width.",
 		arity:   -2,
 		keys:    writesKey(1),
-		flags:   write,
+		flags:   write | instant,
 		run:     bitfield,
 		example: `
 			> BITFIELD levels SET u8 #1 200 GET u4 8
@@ -25,7 +25,7 @@ func bitfieldCommands() []command {
 		summary: "Reads integers as BITFIELD does, and never writes.",
 		arity:   -2,
 		keys:    readsKey(1),
-		flags:   readOnly | fast,
+		flags:   readOnly | fast | instant,
 		run:     bitfieldReadOnly,
 		example: `
 			> SET levels "\x01\xff"

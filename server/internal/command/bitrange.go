@@ -15,7 +15,7 @@ func bitRangeCommands() []command {
 		summary: "Counts the set bits, in the whole string or an inclusive range. Negative indexes count from the end.",
 		arity:   -2,
 		keys:    readsKey(1),
-		flags:   readOnly,
+		flags:   readOnly | instant,
 		run:     bitCount,
 		example: `
 			> SET flags "\xff\x0f"

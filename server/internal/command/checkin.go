@@ -33,7 +33,7 @@ func (f *checkins) markCommands() []command {
 			"the run that holds it, the user's total, and how many have now signed that day (0 for a repeat).",
 		arity:    -3,
 		keys:     writesKey(1),
-		flags:    write | fast,
+		flags:    write | fast | instant,
 		run:      f.sign,
 		prefetch: prefetchUsers,
 		example:  exampleSign,

@@ -22,7 +22,7 @@ func (f *checkins) historyCommands() []command {
 			"today is unmarked. With a date, it counts back from that date, and is 0 if that was missed.",
 		arity:    -3,
 		keys:     readsKey(1),
-		flags:    readOnly | fast,
+		flags:    readOnly | fast | instant,
 		run:      f.streak,
 		prefetch: prefetchUsers,
 		example: exampleSign + `

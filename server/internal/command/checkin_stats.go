@@ -15,7 +15,7 @@ func (f *checkins) statsCommands() []command {
 			"and the make-ups left this month.",
 		arity:    -3,
 		keys:     readsKey(1),
-		flags:    readOnly | fast,
+		flags:    readOnly | fast | instant,
 		run:      f.stats,
 		prefetch: prefetchUsers,
 		example: exampleSign + `

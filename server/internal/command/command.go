@@ -115,6 +115,7 @@ const (
 	write      flags = 1 << iota // may change the keyspace
 	readOnly                     // reads the keyspace and never changes it
 	fast                         // takes constant or logarithmic time
+	instant                      // does so little that reading the clock for the slow log would add a tenth
 	wholeStore                   // claims every key: against writers if readOnly, else against everybody
 	surveys                      // looks at keys that it does not name, so inside MULTI it claims them all
 	noMulti                      // is refused inside MULTI, whose claims it would wait for

@@ -56,7 +56,7 @@ func (s *Session) reject(cmd *command, err error) {
 func (s *Session) perform(cmd *command, request [][]byte, claimed bool) {
 	reply := s.call.reply
 	start := reply.Mark()
-	s.startTiming()
+	s.startTiming(cmd, request)
 	var err error
 	if claimed || cmd.flags&(write|readOnly) == 0 {
 		err = s.handleBounded(cmd, request)

@@ -9,7 +9,7 @@ func expiryCommands() []command {
 		summary: "Sets a key's time to live: with NX only if it has none, XX if it has one, GT if longer, LT if shorter.",
 		arity:   -3,
 		keys:    writesKey(1),
-		flags:   write | fast,
+		flags:   write | fast | instant,
 		run:     expireAfter("expire", second),
 		example: `
 			> SETBIT online 7 1

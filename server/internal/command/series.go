@@ -20,8 +20,7 @@ type series struct {
 
 // canBeSerial reports whether a command is quick and uses only its first argument as a key.
 func (cmd *command) canBeSerial() bool {
-	quick := cmd.flags&fast != 0 || cmd.name == "SETBIT" || cmd.name == "BITFIELD" // Redis's flags, which COMMAND repeats, leave these out.
-	return quick && cmd.flags&(write|readOnly) != 0 && len(cmd.keys) == 1 &&
+	return cmd.flags&(fast|instant) != 0 && cmd.flags&(write|readOnly) != 0 && len(cmd.keys) == 1 &&
 		cmd.keys[0].first == 1 && cmd.keys[0].last == 1 && cmd.keys[0].database == nil
 }
 

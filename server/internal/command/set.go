@@ -73,7 +73,7 @@ func setMemberCommands() []command {
 		summary:  "Returns 1 if a member is in a set, and otherwise 0.",
 		arity:    3,
 		keys:     readsKey(1),
-		flags:    readOnly | fast,
+		flags:    readOnly | fast | instant,
 		run:      sismember,
 		prefetch: prefetchMembers,
 		example: `

@@ -12,8 +12,15 @@ type stopwatch struct {
 // stop keeps the time until the next command out of its account.
 func (w *stopwatch) stop() { w.running = false }
 
-func (s *Session) startTiming() {
-	if e := s.call.engine; !s.stopwatch.running && e.settings.SlowlogThreshold() >= 0 {
+// startTiming leaves out short instant commands, unless the threshold is low
+// enough for their own work to reach it.
+func (s *Session) startTiming(cmd *command, request [][]byte) {
+	const short = 8
+	e := s.call.engine
+	switch threshold := e.settings.SlowlogThreshold(); {
+	case threshold < 0, threshold >= time.Millisecond && cmd.flags&instant != 0 && len(request) <= short:
+		s.stopwatch.stop()
+	case !s.stopwatch.running:
 		s.stopwatch = stopwatch{running: true, started: e.clients.clock()}
 	}
 }
