@@ -82,7 +82,7 @@ record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 # The servers keep their files under bin/ because /tmp is often memory, where a sync costs nothing.
 bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey kvrocks"; ARGS="-run SETBIT" picks rows
 	CGO_ENABLED=0 go build -o bin/bitroll-bench ./cmd/bitroll-bench
-	bin/bitroll-bench -dir bin -peers "$(foreach peer,$(PEERS),$(peer)=$($(peer)_binary))" $(ARGS)
+	bin/bitroll-bench -dir bin -chart bin/performance.svg -peers "$(foreach peer,$(PEERS),$(peer)=$($(peer)_binary))" $(ARGS)
 
 .tools/lint/bin/golangci-lint:
 	if command -v micromamba >/dev/null; then \
