@@ -181,7 +181,7 @@ func TestQueueLimit(t *testing.T) {
 	var q queue
 	request := splitLine("SET k " + strings.Repeat("x", 400))
 	for i, want := range []bool{true, true, false} {
-		if got := q.add(nil, request, 1000); got != want || len(q.commands) != min(i+1, 2) {
+		if got := q.add(new(command), request, 1000); got != want || len(q.commands) != min(i+1, 2) {
 			t.Errorf("command %d: added is %v, with %d queued", i, got, len(q.commands))
 		}
 	}

@@ -3,6 +3,7 @@ package journal
 import (
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -29,8 +30,9 @@ type Journal struct {
 	turn    sync.Mutex
 	done    sync.Cond // a leader has finished
 	leading bool
-	writing frame    // the leader's
-	claimed Position // the leader's: what a file header says is synced
+	shared  atomic.Bool // somebody has waited for a leader
+	writing frame       // the leader's
+	claimed Position    // the leader's: what a file header says is synced
 
 	syncing sync.Mutex // of two syncs at once, only one would see a failure
 	failure atomic.Pointer[error]
@@ -79,7 +81,17 @@ func (j *Journal) Write(p Position) error {
 
 // Sync returns once everything before p would survive a power cut.
 func (j *Journal) Sync(p Position) error {
-	return j.leadUnless(func() bool { return j.synced.Load() >= uint64(p) }, j.syncPending)
+	return j.leadUnless(func() bool { return j.synced.Load() >= uint64(p) }, j.gatherAndSync)
+}
+
+// gatherAndSync first lets other writers add to a small frame, if the last sync
+// had company. A sync costs the same for one record as for fifty.
+func (j *Journal) gatherAndSync() error {
+	const small = 4 << 10
+	if j.shared.Swap(false) && uint64(j.End())-j.written.Load() < small {
+		runtime.Gosched()
+	}
+	return j.syncPending()
 }
 
 // Settle syncs all records without holding up callers of Write, and notes that
@@ -142,6 +154,7 @@ func (j *Journal) leadUnless(needless func() bool, work func() error) error {
 	}
 	j.turn.Lock()
 	for j.leading && !needless() {
+		j.shared.Store(true)
 		j.done.Wait()
 	}
 	if needless() {
