@@ -68,12 +68,8 @@ func (tx *Tx) storeSelection(dest, source *handle, s checkin.Selection) (stored 
 		tx.delete(dest)
 		return 0, nil
 	}
-	tx.owed.replayTime += time.Since(started)
-	tx.change(dest)
-	tx.log(opStoreSelection, dest.db, dest.key)
-	tx.logSources([]*handle{source})
+	tx.clearForResult(opStoreSelection, dest, []*handle{source}, started)
 	tx.logBytes(s.Encode(nil))
-	dest.clear()
 	dest.kind, dest.own = KindString, ids
 	return int(ids.Count()), nil
 }

@@ -18,7 +18,8 @@
 // background moves changed values into the database file, which frees the
 // journal behind it and lets those values leave memory.
 //
-// There is no rollback: a function checks all that it can before its first
-// write. When the store cannot write or sync, it fails for good, refuses all
-// work, and recovers everything that was synced at the next [Open].
+// Outside [Tx.Tentatively] there is no rollback: a function checks all that it
+// can before its first write. When the store cannot write or sync, it fails for
+// good, refuses all work, and recovers everything that was synced at the next
+// [Open].
 package storage

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"encoding/binary"
+	"time"
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
@@ -53,6 +54,16 @@ func (tx *Tx) log(op opcode, db int, key []byte, numbers ...uint64) {
 }
 
 func (tx *Tx) logBytes(p []byte) { tx.record = wire.AppendBytes(tx.record, p) }
+
+// clearForResult empties dest for a value computed from sources. It journals the
+// operation instead of that value, so a replay owes the time since started.
+func (tx *Tx) clearForResult(op opcode, dest *handle, sources []*handle, started time.Time, numbers ...uint64) {
+	tx.owed.replayTime += time.Since(started)
+	tx.change(dest)
+	tx.log(op, dest.db, dest.key, numbers...)
+	tx.logSources(sources)
+	dest.clear()
+}
 
 // logSources adds the keys that an operation reads. One that is missing is
 // recorded as such: it may only have expired, and a replay would still find it.

@@ -71,10 +71,7 @@ func readMembers(r *wire.Reader) (members [][]byte) {
 // CombineSets replaces dest with the result of a set operation, or deletes it
 // if that is empty, and returns the result's size.
 func (tx *Tx) CombineSets(op set.Op, dest []byte, sources [][]byte) (size int, err error) {
-	handles := make([]*handle, 0, 8)
-	for _, key := range sources {
-		handles = append(handles, tx.handle(key))
-	}
+	handles := tx.appendHandles(make([]*handle, 0, 8), sources)
 	return tx.combineSets(op, tx.handle(dest), handles)
 }
 
@@ -93,11 +90,7 @@ func (tx *Tx) combineSets(op set.Op, dest *handle, sources []*handle) (size int,
 		tx.delete(dest)
 		return 0, nil
 	}
-	tx.owed.replayTime += time.Since(started)
-	tx.change(dest)
-	tx.log(opCombineSets, dest.db, dest.key, uint64(op))
-	tx.logSources(sources)
-	dest.clear()
+	tx.clearForResult(opCombineSets, dest, sources, started, uint64(op))
 	dest.setObject(result)
 	return result.Len(), nil
 }

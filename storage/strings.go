@@ -101,10 +101,7 @@ func (tx *Tx) SetRange(key []byte, start uint64, p []byte) error {
 // Combine replaces dest with the result of a bitwise operation, or deletes it
 // if that is the empty string, and returns the result's length.
 func (tx *Tx) Combine(op bitmap.Op, dest []byte, sources [][]byte) (length uint64, err error) {
-	handles := make([]*handle, 0, 8)
-	for _, key := range sources {
-		handles = append(handles, tx.handle(key))
-	}
+	handles := tx.appendHandles(make([]*handle, 0, 8), sources)
 	return tx.combine(op, tx.handle(dest), handles)
 }
 
@@ -125,11 +122,7 @@ func (tx *Tx) combine(op bitmap.Op, dest *handle, sources []*handle) (length uin
 		tx.delete(dest)
 		return 0, nil
 	}
-	tx.owed.replayTime += time.Since(started)
-	tx.change(dest)
-	tx.log(opCombine, dest.db, dest.key, uint64(op))
-	tx.logSources(sources)
-	dest.clear()
+	tx.clearForResult(opCombine, dest, sources, started, uint64(op))
 	dest.kind, dest.own = KindString, result
 	return result.Len(), nil
 }

@@ -183,6 +183,13 @@ func (tx *Tx) find(db int, key []byte) *handle {
 // handle returns the handle of a key in the selected database.
 func (tx *Tx) handle(key []byte) *handle { return tx.handleIn(tx.db, key) }
 
+func (tx *Tx) appendHandles(dst []*handle, keys [][]byte) []*handle {
+	for _, key := range keys {
+		dst = append(dst, tx.handle(key))
+	}
+	return dst
+}
+
 func (tx *Tx) handleIn(db int, key []byte) *handle {
 	h := tx.find(db, key)
 	if h == nil {
