@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/bitroll/bitroll/server/internal/loop"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
@@ -35,6 +36,7 @@ type session interface {
 	Prefetch(requests [][][]byte)
 	ExecuteSome(requests [][][]byte) (done int)
 	AppendPushes()
+	Durable() bool
 	Sync() error
 	NeedsAuth() bool
 	Closing() bool
@@ -45,18 +47,27 @@ type session interface {
 // connection serves one client in batches: one read, every whole command that
 // it brought, one sync, one write. It holds no lock between commands.
 type connection struct {
-	socket   net.Conn // for other goroutines, and for hanging up
-	duplex   *duplex  // socket, safe against a client that writes before it reads
+	duplex   *duplex  // the socket, safe against a client that writes before it reads
 	stream   net.Conn // duplex, or TLS above it
 	session  session
 	requests resp.Reader
 	replies  *resp.Writer
 	trimSet  bool // the read deadline is the time to trim
+
+	parsed  [][][]byte // commands that have yet to run
+	refusal error      // of the request after them
+
+	loops  *loop.Pool // nil if there are none
+	habits habits
+	opened time.Time
 }
 
 func newConnection(socket net.Conn, s session, replies *resp.Writer) *connection {
 	d := newDuplex(socket, maxBacklog)
-	return &connection{socket: socket, duplex: d, stream: d, session: s, replies: replies}
+	return &connection{
+		duplex: d, stream: d, session: s, replies: replies,
+		habits: habits{light: lightBatch, probation: minProbation}, opened: time.Now(),
+	}
 }
 
 // secure sets up TLS. It lies above the duplex, which can then read ahead
@@ -85,14 +96,19 @@ func (c *connection) serve(ctx context.Context) error {
 // interrupt ends the network waits of the connection's goroutine, which then checks its context.
 func (c *connection) interrupt() {
 	c.duplex.waker.wake()
-	_ = c.socket.SetWriteDeadline(time.Now().Add(farewell))
+	c.duplex.waker.limitWrites(time.Now().Add(farewell))
 }
 
 // read waits for more input, or to be woken.
 func (c *connection) read(ctx context.Context) error {
 	c.session.Idle()
+	if c.loops != nil && c.habits.proven() && !c.trimSet && !c.holdsMuch() {
+		if unfinished, err := c.lodge(ctx); unfinished || err != nil {
+			return err
+		}
+	}
 	for {
-		if !c.trimSet && c.requests.Size()+c.replies.Size() > idleMemory {
+		if !c.trimSet && c.holdsMuch() {
 			c.trimSet = true
 			_ = c.stream.SetReadDeadline(time.Now().Add(trimInterval))
 		}
@@ -113,21 +129,51 @@ func (c *connection) read(ctx context.Context) error {
 	}
 }
 
+func (c *connection) holdsMuch() bool {
+	return c.requests.Size()+max(c.replies.Size(), min(c.replies.Len(), idleMemory)) > idleMemory
+}
+
 // runBatch executes the buffered commands and sends their replies.
 func (c *connection) runBatch(ctx context.Context) error {
 	for {
-		ahead := c.setLimits()
-		commands, refusal := c.requests.Next(ahead)
-		c.session.Prefetch(commands)
-		if err := c.run(ctx, commands); err != nil {
+		more, err := c.execute(ctx)
+		switch {
+		case errors.Is(err, errQuit):
+			return c.hangUp(ctx, err)
+		case err != nil && errors.Is(err, c.refusal):
+			return c.refuse(ctx, err)
+		}
+		if err = cmp.Or(c.flush(ctx), err); err != nil || !more {
 			return err
 		}
-		if refusal != nil {
-			return c.refuse(ctx, refusal)
-		}
-		if len(commands) < ahead {
+	}
+}
+
+// execute runs buffered commands until none is left, or more must wait for the
+// replies to be sent. After an error it runs nothing and returns that again.
+func (c *connection) execute(ctx context.Context) (more bool, err error) {
+	started := time.Since(c.opened)
+	for exhausted := false; ; {
+		switch {
+		case c.session.Closing():
+			return false, errQuit
+		case ctx.Err() != nil:
+			return false, ctx.Err()
+		case c.replies.Len() >= maxPendingReplies:
+			return true, nil
+		case len(c.parsed) > 0:
+			c.parsed = c.parsed[c.session.ExecuteSome(c.parsed):]
+		case c.refusal != nil:
+			return false, c.refusal
+		case exhausted:
 			c.session.AppendPushes()
-			return c.flush(ctx)
+			c.habits.note(time.Since(c.opened) - started)
+			return false, nil
+		default:
+			ahead := c.setLimits()
+			c.parsed, c.refusal = c.requests.Next(ahead)
+			c.session.Prefetch(c.parsed)
+			exhausted = len(c.parsed) < ahead
 		}
 	}
 }
@@ -141,24 +187,6 @@ func (c *connection) setLimits() (commands int) {
 	}
 	c.requests.Limits, c.duplex.limit = resp.DefaultLimits(), maxBacklog
 	return lookahead
-}
-
-func (c *connection) run(ctx context.Context, commands [][][]byte) error {
-	for len(commands) > 0 {
-		if err := ctx.Err(); err != nil {
-			return cmp.Or(c.flush(ctx), err)
-		}
-		commands = commands[c.session.ExecuteSome(commands):]
-		if c.session.Closing() {
-			return c.hangUp(ctx, errQuit)
-		}
-		if c.replies.Len() >= maxPendingReplies {
-			if err := c.flush(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // flush sends the pending replies, but only once what they reveal is durable.
@@ -196,9 +224,10 @@ func (c *connection) hangUp(ctx context.Context, cause error) error {
 	if secure, ok := c.stream.(halfCloser); ok {
 		_ = secure.CloseWrite()
 	}
-	if half, ok := c.socket.(halfCloser); ok && half.CloseWrite() == nil {
-		_ = c.socket.SetReadDeadline(time.Time{})
-		_, _ = io.Copy(io.Discard, c.socket)
+	socket := c.duplex.Conn
+	if half, ok := socket.(halfCloser); ok && half.CloseWrite() == nil {
+		_ = socket.SetReadDeadline(time.Time{})
+		_, _ = io.Copy(io.Discard, socket)
 	}
 	return cause
 }
@@ -211,5 +240,5 @@ func (c *connection) close() {
 
 // cutOffAfterFarewell works where a deadline does not: TLS sets its own for its last message.
 func (c *connection) cutOffAfterFarewell() *time.Timer {
-	return time.AfterFunc(farewell, func() { _ = c.socket.Close() })
+	return time.AfterFunc(farewell, func() { _ = c.duplex.Close() })
 }

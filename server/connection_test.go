@@ -25,6 +25,7 @@ type echoSession struct {
 func (*echoSession) Prefetch([][][]byte) {}
 func (*echoSession) AppendPushes()       {}
 func (*echoSession) NeedsAuth() bool     { return false }
+func (*echoSession) Durable() bool       { return false }
 func (*echoSession) Idle()               {}
 func (*echoSession) Trim()               {}
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net"
 	"time"
+
+	"github.com/bitroll/bitroll/server/internal/loop"
 )
 
 const (
@@ -26,6 +28,7 @@ var errBacklog = errors.New("too many requests sent without reading a reply")
 type duplex struct {
 	net.Conn
 	eager        *eagerWriter // nil if every write must be assumed to block
+	lent         *loop.Socket // stands in for Conn, which is closed, during a loan
 	waker        waker
 	backlog      backlog
 	limit        int
@@ -40,16 +43,39 @@ func (d *duplex) Read(p []byte) (int, error) {
 	if d.backlog.size > 0 {
 		return d.backlog.take(p), nil
 	}
+	if d.lent != nil {
+		return d.lent.Read(p)
+	}
 	return d.waker.read(p, d.readDeadline)
 }
 
 func (d *duplex) Write(p []byte) (int, error) {
+	if d.lent != nil {
+		return d.lent.Write(p)
+	}
 	sent := d.eager.write(p)
 	if sent == len(p) {
 		return sent, nil
 	}
 	n, err := d.writeWhileReading(p[sent:])
 	return sent + n, err
+}
+
+// lend makes reads and writes return without waiting, until reclaim. A wake then
+// closes recall. If the socket cannot be lent, lend returns nil.
+func (d *duplex) lend() (socket *loop.Socket, recall <-chan struct{}) {
+	if d.lent = loop.Lend(d.Conn); d.lent == nil {
+		return nil, nil
+	}
+	return d.lent, d.waker.divert()
+}
+
+// reclaim returns the bytes that were written but not yet sent.
+func (d *duplex) reclaim() (unsent []byte) {
+	d.Conn, unsent = d.lent.Reclaim()
+	d.lent, d.eager = nil, newEagerWriter(d.Conn)
+	d.waker.resume(d.Conn)
+	return unsent
 }
 
 func (d *duplex) SetReadDeadline(t time.Time) error {

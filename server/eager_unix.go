@@ -5,6 +5,8 @@ package server
 import (
 	"net"
 	"syscall"
+
+	"github.com/bitroll/bitroll/server/internal/loop"
 )
 
 // eagerWriter writes what a socket takes without blocking.
@@ -16,26 +18,15 @@ type eagerWriter struct {
 	sent    int
 }
 
-// newEagerWriter returns nil for anything but a plain socket. A wrapper may
-// expose the descriptor too, but writing to that would bypass the wrapper.
+// newEagerWriter returns nil for anything but a plain socket.
 func newEagerWriter(socket net.Conn) *eagerWriter {
-	var plain syscall.Conn
-	switch s := socket.(type) {
-	case *net.TCPConn:
-		plain = s
-	case *net.UnixConn:
-		plain = s
-	default:
-		return nil
-	}
-	raw, err := plain.SyscallConn()
-	if err != nil {
+	raw := loop.Plain(socket)
+	if raw == nil {
 		return nil
 	}
 	w := &eagerWriter{raw: raw}
 	w.attempt = func(fd uintptr) bool {
-		n, _ := syscall.Write(int(fd), w.data)
-		w.sent = max(n, 0)
+		w.sent = loop.Send(int(fd), w.data)
 		return true
 	}
 	return w

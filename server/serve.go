@@ -78,6 +78,7 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 	replies := new(resp.Writer)
 	session := s.engine.NewSession(replies)
 	conn := newConnection(socket, session, replies)
+	conn.loops = s.loops
 	refusal := session.Connect(peerOf(conn, drop))
 
 	var err error
@@ -103,14 +104,14 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 }
 
 func peerOf(conn *connection, drop func()) command.Peer {
-	local := conn.socket.LocalAddr()
+	local := conn.duplex.LocalAddr()
 	peer := command.Peer{Wake: conn.duplex.waker.wake, Drop: drop}
 	if peer.Unix = local.Network() == "unix"; peer.Unix {
 		// The client has no address. Tools expect Redis's stand-in, with a port.
 		peer.LocalAddr = local.String() + ":0"
 		peer.Addr = peer.LocalAddr
 	} else {
-		peer.Addr, peer.LocalAddr = conn.socket.RemoteAddr().String(), local.String()
+		peer.Addr, peer.LocalAddr = conn.duplex.RemoteAddr().String(), local.String()
 	}
 	return peer
 }

@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/loop"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -25,6 +26,7 @@ import (
 type Server struct {
 	store  *storage.Store
 	engine *command.Engine
+	loops  *loop.Pool
 	log    *slog.Logger
 
 	running context.Context // ends when the server starts to stop
@@ -57,7 +59,7 @@ func Open(opts Options) (*Server, error) {
 	}
 	config := map[string]string{"dir": dir}
 	maps.Copy(config, opts.Config)
-	s := &Server{store: store, log: log, stopped: make(chan struct{})}
+	s := &Server{store: store, loops: loop.NewPool(), log: log, stopped: make(chan struct{})}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.engine = command.NewEngine(store, command.Options{
 		Zone:         opts.Zone,
@@ -97,6 +99,7 @@ func (s *Server) supervise() {
 	s.stop()
 	s.joining.Unlock()
 	s.users.Wait()
+	s.loops.Wait()
 	s.err = s.store.Close()
 	close(s.stopped)
 }

@@ -22,10 +22,10 @@ func (wokenError) Temporary() bool { return true }
 // A waker lets any goroutine end the current or the next wait for input. It
 // borrows the socket's read deadline, but only while a read of its own waits.
 type waker struct {
-	socket net.Conn
-
 	mu             sync.Mutex
+	socket         net.Conn
 	waiting, woken bool
+	recall         chan struct{} // for the next wake to close
 }
 
 func (w *waker) wake() {
@@ -34,6 +34,37 @@ func (w *waker) wake() {
 	if w.woken = true; w.waiting {
 		_ = w.socket.SetReadDeadline(longAgo())
 	}
+	if w.recall != nil {
+		close(w.recall)
+		w.recall = nil
+	}
+}
+
+// limitWrites lets any goroutine set the socket's write deadline.
+func (w *waker) limitWrites(deadline time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_ = w.socket.SetWriteDeadline(deadline)
+}
+
+// divert returns a channel that is closed once there is a wake for read to report.
+func (w *waker) divert() <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	recall := make(chan struct{})
+	if w.woken {
+		close(recall)
+	} else {
+		w.recall = recall
+	}
+	return recall
+}
+
+// resume continues with another socket.
+func (w *waker) resume(socket net.Conn) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.socket, w.recall = socket, nil
 }
 
 // read reads from the socket, whose read deadline is and stays deadline. A wake

@@ -84,6 +84,7 @@ type command struct {
 
 	group  group  // set by allCommands
 	words  int    // in the name; set by the table
+	oneKey bool   // uses only its first argument as a key; set by the table
 	serial bool   // can be part of a series; set by the table
 	label  string // Redis's spelling of the name, as in "client|id"; set by the table
 }

@@ -77,7 +77,11 @@ func (s *Session) handle(cmd *command, request [][]byte) error {
 	if s.tracker != nil {
 		s.track(cmd, request)
 	}
-	if cmd.flags&readOnly != 0 {
+	switch {
+	case cmd.flags&readOnly == 0:
+	case cmd.oneKey:
+		s.call.tx.CountRead(s.db, request[1])
+	default:
 		cmd.eachKey(request, s.db, s.call.databases, func(db int, key []byte, _ storage.Access) { s.call.tx.CountRead(db, key) })
 	}
 	return cmd.run(&s.call, request[cmd.words:])

@@ -43,6 +43,11 @@ func (r *keyRange) in(request [][]byte) [][]byte {
 	return request[r.first : r.last+1]
 }
 
+func (cmd *command) usesOneKey() bool {
+	return cmd.flags&(write|readOnly) != 0 && cmd.flags&wholeStore == 0 && len(cmd.keys) == 1 &&
+		cmd.keys[0].first == 1 && cmd.keys[0].last == 1 && cmd.keys[0].database == nil
+}
+
 // eachKey visits the keys of a request that runs with database db selected.
 func (cmd *command) eachKey(request [][]byte, db, databases int, visit func(db int, key []byte, access storage.Access)) {
 	for i := range cmd.keys {
@@ -64,6 +69,10 @@ func (cmd *command) eachKey(request [][]byte, db, databases int, visit func(db i
 
 func (s *Session) declareKeys(cmd *command, request [][]byte, db int) {
 	tx := s.call.tx
+	if cmd.oneKey {
+		tx.Declare(db, request[1], cmd.keys[0].access)
+		return
+	}
 	switch cmd.flags & (wholeStore | write) {
 	case wholeStore:
 		tx.DeclareAll(storage.Read)

@@ -19,10 +19,7 @@ type series struct {
 }
 
 // canBeSerial reports whether a command is quick and uses only its first argument as a key.
-func (cmd *command) canBeSerial() bool {
-	return cmd.flags&(fast|instant) != 0 && cmd.flags&(write|readOnly) != 0 && len(cmd.keys) == 1 &&
-		cmd.keys[0].first == 1 && cmd.keys[0].last == 1 && cmd.keys[0].database == nil
-}
+func (cmd *command) canBeSerial() bool { return cmd.flags&(fast|instant) != 0 && cmd.oneKey }
 
 // ExecuteSome runs one or more of the requests, from the first on, as Execute
 // would, and returns how many.

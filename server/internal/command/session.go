@@ -58,6 +58,9 @@ func (s *Session) Sync() error {
 	return s.call.tx.Sync()
 }
 
+// Durable reports whether Sync has nothing to wait for.
+func (s *Session) Durable() bool { return s.call.tx.Durable() }
+
 // Idle says that the connection waits for input, until the next Prefetch.
 func (s *Session) Idle() { s.client.idleSince.Store(int64(s.call.engine.clients.clock())) }
 

@@ -31,6 +31,7 @@ func newTable(commands []command) *table {
 // complete fills in what follows from a declaration.
 func (cmd *command) complete() {
 	cmd.words = 1 + strings.Count(cmd.name, " ")
+	cmd.oneKey = cmd.usesOneKey()
 	cmd.serial = cmd.canBeSerial()
 	cmd.label = strings.ToLower(strings.ReplaceAll(cmd.name, " ", "|"))
 	if cmd.subcommands != nil {
@@ -94,7 +95,7 @@ func (t *table) find(name []byte) *command {
 		return nil
 	}
 	slot := homeSlot(name)
-	for t[slot] != nil && !is(name, t[slot].name) {
+	for t[slot] != nil && string(name) != t[slot].name && !is(name, t[slot].name) {
 		slot = (slot + 1) % tableSlots
 	}
 	return t[slot]

@@ -1,0 +1,11 @@
+//go:build unix && !linux
+
+package loop
+
+import "syscall"
+
+// Send returns how much of p the socket took at once.
+func Send(fd int, p []byte) int {
+	n, _ := syscall.Write(fd, p)
+	return max(n, 0)
+}
