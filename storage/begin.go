@@ -15,10 +15,12 @@ func (tx *Tx) begin() error {
 		return ErrTooManyKeys
 	}
 	tx.keepToBudget()
-	if len(tx.handles) > 1 {
+	if len(tx.handles) == 1 && !tx.all {
+		tx.addClaim(shardOf(tx.handles[0].hash), tx.handles, tx.writes)
+	} else {
 		tx.sortHandles()
+		tx.planClaims()
 	}
-	tx.planClaims()
 	for i := range tx.claims {
 		tx.acquire(&tx.claims[i])
 	}
@@ -56,6 +58,9 @@ func (s byHash) Swap(i, j int)      { s[i], s[j] = s[j], s[i] }
 // sortHandles orders the handles and merges those of a repeated key. It only
 // swaps them, since each owns a buffer.
 func (tx *Tx) sortHandles() {
+	if len(tx.handles) < 2 {
+		return
+	}
 	sort.Sort((*byHash)(&tx.handles))
 	last := 0
 	for i := 1; i < len(tx.handles); i++ {
@@ -80,11 +85,15 @@ func (tx *Tx) planClaims() {
 		for ; n < len(rest) && shardOf(rest[n].hash) == shard; n++ {
 			writes = writes || rest[n].access == Write
 		}
-		tx.claims = slices.Grow(tx.claims, 1)[:len(tx.claims)+1]
-		c := &tx.claims[len(tx.claims)-1]
-		c.shard, c.keys, c.all, c.writes = shard, rest[:n], tx.all, writes
+		tx.addClaim(shard, rest[:n], writes)
 		rest = rest[n:]
 	}
+}
+
+func (tx *Tx) addClaim(shard int, keys []handle, writes bool) {
+	tx.claims = slices.Grow(tx.claims, 1)[:len(tx.claims)+1]
+	c := &tx.claims[len(tx.claims)-1]
+	c.shard, c.keys, c.all, c.writes = shard, keys, tx.all, writes
 }
 
 // acquire waits for a claim and looks its keys up in memory.

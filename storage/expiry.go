@@ -40,7 +40,7 @@ type deadlines struct {
 }
 
 func (d *deadlines) note(deadline int64) {
-	if deadline != 0 {
+	if deadline != 0 && (earlier(d.noted, deadline) != d.noted || earlier(d.earliest, deadline) != d.earliest) {
 		d.earliest, d.noted = earlier(d.earliest, deadline), earlier(d.noted, deadline)
 	}
 }

@@ -19,7 +19,7 @@ func (tx *Tx) Hint(db int, key []byte) {
 	if n := len(tx.hints); n > 0 && tx.hints[n-1].hash == hash {
 		return
 	}
-	prefetch.Line(&tx.store.shards[shardOf(hash)])
+	prefetch.ForWriting(&tx.store.shards[shardOf(hash)])
 	tx.hints = append(tx.hints, hint{space: tx.store.spaces[db].Load(), hash: hash})
 }
 

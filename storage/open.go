@@ -27,7 +27,7 @@ func Open(dir string, opts Options) (*Store, error) {
 	if opts.Databases < 0 || opts.MaxMemory < 0 || opts.CheckpointBytes < 0 {
 		return nil, errors.New("the number of databases, the memory budget and the checkpoint size cannot be negative")
 	}
-	s := &Store{opts: opts.withDefaults(dir), failed: make(chan struct{}), stop: make(chan struct{})}
+	s := &Store{opts: opts.withDefaults(dir), shards: new([shardCount]shard), failed: make(chan struct{}), stop: make(chan struct{})}
 	s.close = sync.OnceValue(s.shutDown)
 	s.SetSyncPolicy(opts.Sync)
 	s.cache.store, s.draft = s, draft{dir}

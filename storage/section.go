@@ -87,8 +87,10 @@ func (sec *section) write(h *handle, r table.Record, add table.Flags) (unsavedBy
 	}
 	r.SetFlags(after)
 
-	sec.unsaved += one(after&unsaved != 0) - one(before&unsaved != 0)
-	sec.tombstones += one(after&deleted != 0) - one(before&deleted != 0)
+	if after != before { // even adding 0 would take the cache line from other cores
+		sec.unsaved += one(after&unsaved != 0) - one(before&unsaved != 0)
+		sec.tombstones += one(after&deleted != 0) - one(before&deleted != 0)
+	}
 	sec.deadlines.note(h.deadline)
 	if before&add&unsaved == 0 {
 		unsavedBytes += recordOverhead + len(h.key) + len(value)

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -29,32 +28,35 @@ func shardRange(shard int) (low, high uint64) {
 // A transaction has one claim in a shard and takes them in shard order, which
 // rules out deadlock.
 type shard struct {
+	// What every transaction writes fits one cache line, which cores pass around.
 	mu        sync.Mutex
-	claims    []*claim
-	arrivals  uint64
+	newest    *claim
 	lastWrite journal.Position // whatever is read here may depend on the journal up to this
-	watches   map[string][]watch
 	tally     tally
-	_         [32]byte // fills two cache lines
+
+	watches map[string][]watch
+	_       [56]byte
 }
 
 // claim is a transaction's hold on its keys in one shard.
 type claim struct {
-	shard   int
-	keys    []handle // in hash order
-	all     bool     // of every key, declared or not
-	writes  bool
-	arrival uint64
-	wake    chan<- struct{} // set while the claim waits
+	shard        int
+	keys         []handle // in hash order
+	all          bool     // of every key, declared or not
+	writes       bool
+	awaited      bool // by awaitWriters
+	older, newer *claim
+	wake         chan<- struct{} // set while the claim waits
 }
 
 // enter queues a claim and returns once it is granted. The mutex is held before
 // and after.
 func (s *shard) enter(c *claim, wake chan struct{}) {
-	s.arrivals++
-	c.arrival = s.arrivals
-	s.claims = append(s.claims, c)
-	if len(s.claims) > 1 && s.blocked(len(s.claims)-1) {
+	c.older, c.newer, c.awaited = s.newest, nil, false
+	if s.newest = c; c.older == nil {
+		return
+	}
+	if c.older.newer = c; c.blocked() {
 		c.wake = wake
 		s.mu.Unlock()
 		<-wake
@@ -64,22 +66,30 @@ func (s *shard) enter(c *claim, wake chan struct{}) {
 
 // leave gives up a claim and grants those that waited for it. The mutex is held.
 func (s *shard) leave(c *claim) {
-	if len(s.claims) == 1 {
-		s.claims = s.claims[:0]
-		return
+	if c.older != nil {
+		c.older.newer = c.newer
 	}
-	at := slices.Index(s.claims, c)
-	s.claims = slices.Delete(s.claims, at, at+1)
-	for i := at; i < len(s.claims); i++ {
-		if waiting := s.claims[i]; waiting.wake != nil && !s.blocked(i) {
+	if c.newer != nil {
+		c.newer.older = c.older
+	} else {
+		s.newest = c.older
+	}
+	for waiting := c.newer; waiting != nil; waiting = waiting.newer {
+		if waiting.wake != nil && !waiting.blocked() {
 			waiting.wake <- struct{}{}
 			waiting.wake = nil
 		}
 	}
+	c.older, c.newer = nil, nil
 }
 
-func (s *shard) blocked(i int) bool {
-	return slices.ContainsFunc(s.claims[:i], s.claims[i].conflicts)
+func (c *claim) blocked() bool {
+	for other := c.older; other != nil; other = other.older {
+		if c.conflicts(other) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *claim) conflicts(other *claim) bool {
@@ -108,10 +118,20 @@ func (c *claim) conflicts(other *claim) bool {
 func (s *shard) awaitWriters() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	latest := s.arrivals
-	for slices.ContainsFunc(s.claims, func(c *claim) bool { return c.writes && c.arrival <= latest }) {
+	for c := s.newest; c != nil; c = c.older {
+		c.awaited = c.writes
+	}
+	for s.anyAwaited() {
 		s.mu.Unlock()
 		time.Sleep(100 * time.Microsecond)
 		s.mu.Lock()
 	}
+}
+
+func (s *shard) anyAwaited() bool {
+	c := s.newest
+	for c != nil && !c.awaited {
+		c = c.older
+	}
+	return c != nil
 }

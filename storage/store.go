@@ -28,7 +28,7 @@ type Store struct {
 	failure atomic.Pointer[error]
 	failed  chan struct{}
 
-	shards      [shardCount]shard
+	shards      *[shardCount]shard // allocated alone, which aligns them
 	lastSpace   atomic.Uint64
 	memory      memory
 	cache       pieceCache

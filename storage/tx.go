@@ -48,7 +48,15 @@ type Tx struct {
 }
 
 // NewTx returns a handle for running transactions.
-func (s *Store) NewTx() *Tx { return &Tx{store: s, wake: make(chan struct{}, 1)} }
+func (s *Store) NewTx() *Tx {
+	// Smaller buffers would share cache lines with those of other goroutines.
+	const lines = 128
+	tx := &Tx{store: s, wake: make(chan struct{}, 1), record: make([]byte, 0, lines), claims: make([]claim, 0, 2)}
+	tx.handles = make([]handle, 1, 2)
+	tx.handles[0].own.SetBytes(tx.record[:lines])
+	tx.handles = tx.handles[:0]
+	return tx
+}
 
 // Declare names a key that the next Run will use. The key must stay unchanged
 // until then.
@@ -93,6 +101,12 @@ func (tx *Tx) Sync() error {
 		return s.fail(s.journal.Write(tx.depends))
 	}
 	return s.fail(s.journal.Sync(tx.depends))
+}
+
+// Durable reports whether [Tx.Sync] has nothing to wait for.
+func (tx *Tx) Durable() bool {
+	written, synced := tx.store.journal.Progress()
+	return synced >= tx.depends || written >= tx.depends && tx.store.SyncPolicy() == SyncEverySecond
 }
 
 // Select changes the database in which the transaction's keys are.
@@ -191,6 +205,12 @@ func (tx *Tx) appendHandles(dst []*handle, keys [][]byte) []*handle {
 }
 
 func (tx *Tx) handleIn(db int, key []byte) *handle {
+	// Most transactions have one key, and are asked for the very slice that declared it.
+	if len(tx.handles) == 1 {
+		if h := &tx.handles[0]; len(key) == len(h.key) && len(key) > 0 && &key[0] == &h.key[0] && h.db == db {
+			return h
+		}
+	}
 	h := tx.find(db, key)
 	if h == nil {
 		panic("storage: use of a key that was not declared")

@@ -6,3 +6,6 @@ import "unsafe"
 // Line starts to load the cache line at p and returns at once. It has no
 // effect other than on speed.
 func Line[T any](p *T) { line(unsafe.Pointer(p)) }
+
+// ForWriting is Line for memory that other cores write too. It takes the line from them.
+func ForWriting[T any](p *T) { lineForWriting(unsafe.Pointer(p)) }

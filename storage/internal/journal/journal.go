@@ -71,6 +71,11 @@ func (j *Journal) End() Position {
 	return j.end
 }
 
+// Progress returns how far records are written, and how far synced.
+func (j *Journal) Progress() (written, synced Position) {
+	return Position(j.written.Load()), Position(j.synced.Load())
+}
+
 // Write returns once everything before p would survive the process. After a
 // failure, that is known only of what was synced.
 func (j *Journal) Write(p Position) error {
