@@ -118,7 +118,7 @@ func (b *builder) addBytes(first uint64, d dense) {
 	if runs := d.countRuns(limit); runs < limit {
 		b.addChunk(first, count, &content{sparse: viewSparse(d.appendRuns(runHeader(count, runs)))})
 	} else {
-		b.addChunk(first, count, &content{dense: slices.Clone(d)})
+		b.addChunk(first, count, denseCopy(d))
 	}
 }
 
@@ -176,10 +176,9 @@ func (b *builder) cutLists(keep int) {
 	b.scattered = append(b.scattered[:0], rest...)
 }
 
-// absorb adds all that next has built, which must lie above what b has.
-func (b *builder) absorb(next *builder) {
+// absorb adds the pieces of next, which must lie above what b has.
+func (b *builder) absorb(next *pieced) {
 	b.flush()
-	next.flush()
 	b.entries = append(b.entries, next.entries...)
 	b.count += next.count
 	b.unsaved += next.unsaved

@@ -2,8 +2,8 @@ package bitmap
 
 import (
 	"runtime"
-	"slices"
-	"sync"
+
+	"github.com/bitroll/bitroll/bitmap/internal/parallel"
 )
 
 // Combine returns the result of BITOP, which is as long as the longest input. It
@@ -103,23 +103,25 @@ func (w *workspace) combine(op Op, inputs []*Bitmap) {
 		}
 	}
 	// What the heaviest input has beyond the others is shared or skipped.
-	parts := min(int((work-heaviestWork)/workPerGoroutine), len(heaviest))
-	if parts > 1 {
-		w.sweepInParallel(op, len(inputs), heaviest, min(parts, runtime.GOMAXPROCS(0)))
+	parts := min(int((work-heaviestWork)/workPerPart), len(heaviest))
+	if cores := runtime.GOMAXPROCS(0); parts > 1 && cores > 1 {
+		w.sweepInParallel(op, len(inputs), heaviest, min(parts, partsPerCore*cores))
 	} else {
 		w.sweep(op, len(inputs), 0, MaxOffset)
 	}
 }
 
-// workPerGoroutine is the least work, in offsets to merge, that repays starting one.
-const workPerGoroutine = 32 << 10
+const (
+	// workPerPart is the least work, in offsets to merge, that repays a goroutine.
+	workPerPart = 32 << 10
+	// partsPerCore lets a core that starts late, or is shared, do less than the others.
+	partsPerCore = 16
+)
 
 // sweepInParallel splits the offsets into parts that have equal shares of guide.
 func (w *workspace) sweepInParallel(op Op, inputs int, guide []entry, parts int) {
-	workers := make([]*workspace, parts)
-	panics := make([]any, parts)
-	var group sync.WaitGroup
-	for i := range workers {
+	results := make([]pieced, parts)
+	parallel.Each(parts, func(i int) {
 		first, last := uint64(0), uint64(MaxOffset)
 		if i > 0 {
 			first = guide[len(guide)*i/parts].first
@@ -128,19 +130,12 @@ func (w *workspace) sweepInParallel(op Op, inputs int, guide []entry, parts int)
 			last = guide[len(guide)*(i+1)/parts].first - 1
 		}
 		worker := borrowWorkspace()
-		worker.countOnly, worker.cursors = w.countOnly, slices.Clone(w.cursors)
-		workers[i] = worker
-		group.Go(func() {
-			defer func() { panics[i] = recover() }()
-			worker.sweep(op, inputs, first, last)
-		})
-	}
-	group.Wait()
-	for i, worker := range workers {
-		if panics[i] != nil {
-			panic(panics[i]) // a piece.Fault must reach the store, which recovers it
-		}
-		w.absorb(&worker.builder)
+		worker.countOnly, worker.cursors = w.countOnly, append(worker.cursors, w.cursors...)
+		worker.sweep(op, inputs, first, last)
+		results[i] = *worker.result(0)
 		worker.release()
+	})
+	for i := range results {
+		w.absorb(&results[i])
 	}
 }

@@ -118,12 +118,13 @@ func (d dense) values(dst []uint32) []uint32 {
 // countRuns returns the number of runs of set bits, but stops counting at limit.
 func (d dense) countRuns(limit int) int {
 	runs, carry := 0, uint64(0)
-	for i := 0; i < len(d) && runs < limit; i += 8 {
-		word := d.word(i)
+	for ; len(d) >= 8 && runs < limit; d = d[8:] {
+		word := binary.BigEndian.Uint64(d)
 		runs += bits.OnesCount64(word &^ (word>>1 | carry))
 		carry = word << 63
 	}
-	return runs
+	word := d.word(0)
+	return runs + bits.OnesCount64(word&^(word>>1|carry))
 }
 
 // appendRuns appends the runs of set bits in the layout of a run container.

@@ -110,7 +110,12 @@ func (w *workspace) combineArrays(r rule, first uint64, a, b *sparse) bool {
 
 func (w *workspace) combineAsBytes(op Op, first uint64, operands []operand) {
 	if op == Or {
-		clear(w.block[:])
+		if a, b := operands[0].dense, operands[1].dense; len(a) == chunkBytes && len(b) == chunkBytes {
+			applyBytes(Or.rule(), w.block[:], a, b)
+			operands = operands[2:]
+		} else {
+			clear(w.block[:])
+		}
 		for i := range operands {
 			operands[i].mark(&w.block, w)
 		}

@@ -122,7 +122,11 @@ func (tx *Tx) combine(op bitmap.Op, dest *handle, sources []*handle) (length uin
 		tx.delete(dest)
 		return 0, nil
 	}
+	replaced, _ := dest.value.(*bitmap.Bitmap)
 	tx.clearForResult(opCombine, dest, sources, started, uint64(op))
+	if replaced != nil {
+		replaced.Discard()
+	}
 	dest.kind, dest.own = KindString, result
 	return result.Len(), nil
 }

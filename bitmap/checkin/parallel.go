@@ -2,7 +2,8 @@ package checkin
 
 import (
 	"runtime"
-	"sync"
+
+	"github.com/bitroll/bitroll/bitmap/internal/parallel"
 )
 
 // inParallel splits 0 to n-1 into stretches of at least grain, one for each core
@@ -13,18 +14,5 @@ func inParallel(n, grain int, work func(from, to int)) {
 		work(0, n)
 		return
 	}
-	panics := make([]any, parts)
-	var group sync.WaitGroup
-	for i := range parts {
-		group.Go(func() {
-			defer func() { panics[i] = recover() }()
-			work(n*i/parts, n*(i+1)/parts)
-		})
-	}
-	group.Wait()
-	for _, cause := range panics {
-		if cause != nil {
-			panic(cause) // A piece.Fault must reach the store, which recovers it.
-		}
-	}
+	parallel.Each(parts, func(i int) { work(n*i/parts, n*(i+1)/parts) })
 }

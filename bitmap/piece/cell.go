@@ -103,6 +103,14 @@ func Edit[T any, P Content[T]](slot **Cell[T, P]) (content *T, copied bool) {
 	return content, true
 }
 
+// Private returns the content if the cell has never had a second holder, or nil.
+func (c *Cell[T, P]) Private() *T {
+	if c.shared.Load() {
+		return nil
+	}
+	return c.content.Load()
+}
+
 // Share marks the cell as having more than one holder, and returns it.
 func (c *Cell[T, P]) Share() *Cell[T, P] {
 	if !c.shared.Load() {
