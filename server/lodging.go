@@ -9,7 +9,7 @@ import (
 
 const (
 	// lightBatch is the work below which a batch costs less than its system calls.
-	lightBatch = 12 * time.Microsecond
+	lightBatch = 10 * time.Microsecond
 	// A connection is lent after this many light batches in a row. The number
 	// doubles each time that a loan ends before it has paid.
 	minProbation, maxProbation = 16, 1 << 16

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"syscall"
@@ -78,6 +79,9 @@ func parseFlags(args []string) (s settings, err error) {
 	}
 	if s.rounds < 1 || s.duration <= 0 {
 		return s, errors.New("-rounds and -duration must be positive")
+	}
+	if s.dir, err = filepath.Abs(s.dir); err != nil {
+		return s, err
 	}
 	if s.filter, err = regexp.Compile(*filter); err != nil {
 		return s, fmt.Errorf("-run: %w", err)

@@ -18,6 +18,7 @@ type scene struct {
 	fill func(s *script, p product) error // nil leaves the servers empty
 	// preload writes Bitroll's folder before it starts, where commands would take too long.
 	preload   func(dir string) error
+	secure    bool   // measures over TLS
 	maxMemory string // Bitroll's budget, if not the default
 	// cached reads a server's files before each round, so that both find them in
 	// the page cache, whatever the machine has dropped meanwhile.

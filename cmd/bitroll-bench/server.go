@@ -24,6 +24,7 @@ type server struct {
 	parent  string // where dir is made
 
 	dir, addr   string
+	secure      *secureAddr // nil unless the scene asks for TLS
 	pid         int
 	emptyMemory int64 // anonymous resident bytes before the scene was filled
 	terminate   context.CancelFunc
@@ -69,6 +70,13 @@ func (s *server) start() error {
 	args := s.product.args(port, s.dir, s.scene.sync)
 	if s.scene.maxMemory != "" && s.product.isBitroll() {
 		args = append(args, "--maxmemory", s.scene.maxMemory)
+	}
+	if s.scene.secure {
+		if s.secure, err = newSecureAddr(s.dir); err != nil {
+			terminate()
+			return err
+		}
+		args = append(args, s.secure.args()...)
 	}
 	cmd := exec.CommandContext(ctx, s.product.binary, args...)
 	cmd.Stdout, cmd.Stderr = &output, &output

@@ -22,12 +22,14 @@ type family struct {
 	conns, depth int
 }
 
-func (f family) row(work string, each step) row {
+// row takes each pass over all the items before the next.
+func (f family) row(work string, passes ...step) row {
 	load := func(s *script, _ product, l lane) error {
 		const enough = 100_000 // to outgrow the processor's cache
-		for _, item := range l.shuffled(f.items, 0) {
-			if each(s, strconv.Itoa(item)); s.len() >= enough {
-				break
+		items := l.shuffled(f.items, 0)
+		for _, each := range passes {
+			for _, item := range items[:min(len(items), enough)] {
+				each(s, strconv.Itoa(item))
 			}
 		}
 		return nil
@@ -57,13 +59,16 @@ func command(want string, words ...string) step {
 	return func(s *script, item string) {
 		args := slices.Clone(words)
 		for i := range args {
-			if len(args[i]) < 100 {
+			if len(args[i]) < 200 {
 				args[i] = strings.ReplaceAll(args[i], "#", item)
 			}
 		}
 		s.add(want, args...)
 	}
 }
+
+// says is command for words that hold no spaces.
+func says(want, words string) step { return command(want, strings.Fields(words)...) }
 
 func inTurn(steps ...step) step {
 	return func(s *script, item string) {

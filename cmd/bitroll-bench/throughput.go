@@ -75,7 +75,7 @@ func (t throughput) measure(s *server, loops []*loop, round time.Duration) (samp
 	}
 	clients := make([]*client, len(loops))
 	for i := range clients {
-		c, err := dial(s.addr)
+		c, err := s.dialMeasured()
 		if err != nil {
 			return sample{}, err
 		}
