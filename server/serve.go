@@ -78,7 +78,7 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 	replies := new(resp.Writer)
 	session := s.engine.NewSession(replies)
 	conn := newConnection(socket, session, replies)
-	conn.loops = s.loops
+	conn.loops, conn.habits.light = s.loops, s.lightBatch
 	refusal := session.Connect(peerOf(conn, drop))
 
 	var err error

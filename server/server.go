@@ -15,6 +15,7 @@ import (
 	"maps"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/bitroll/bitroll/server/internal/command"
 	"github.com/bitroll/bitroll/server/internal/loop"
@@ -28,6 +29,8 @@ type Server struct {
 	engine *command.Engine
 	loops  *loop.Pool
 	log    *slog.Logger
+
+	lightBatch time.Duration
 
 	running context.Context // ends when the server starts to stop
 	stop    context.CancelFunc
@@ -59,7 +62,7 @@ func Open(opts Options) (*Server, error) {
 	}
 	config := map[string]string{"dir": dir}
 	maps.Copy(config, opts.Config)
-	s := &Server{store: store, loops: loop.NewPool(), log: log, stopped: make(chan struct{})}
+	s := &Server{store: store, loops: loop.NewPool(), lightBatch: lightBatch, log: log, stopped: make(chan struct{})}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.engine = command.NewEngine(store, command.Options{
 		Zone:         opts.Zone,
