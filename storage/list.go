@@ -66,13 +66,13 @@ func (s *Store) unsavedKeys(sec *section, from uint64) []orderedKey {
 	return o.keys[sort.Search(len(o.keys), func(i int) bool { return o.keys[i].hash >= from }):]
 }
 
-// listKeys visits, in hash order, about limit keys of the selected database,
+// listKeys visits about limit keys of the selected database,
 // expired ones included. They are all those with a hash in from..through, a
 // range that ends with from's shard at the latest.
 func (tx *Tx) listKeys(from uint64, limit int, visit func(key []byte, kind Kind, deadline int64)) (through uint64, err error) {
 	tx.holdOffFlushes()
 	l := &tx.listing
-	for settled := false; !settled; {
+	for settled := l.fillFromMemory(tx, from, limit); !settled; {
 		if settled, err = l.fill(tx, from, limit); err != nil {
 			return 0, err
 		}
@@ -99,6 +99,33 @@ type listing struct {
 	keys    []listed
 	text    []byte // the keys' bytes
 	through uint64
+}
+
+// fillFromMemory takes the rest of a small section at once, if no key is on disk alone.
+func (l *listing) fillFromMemory(tx *Tx, from uint64, limit int) bool {
+	const few = 8
+	s, sp, shard := tx.store, tx.space(tx.db), shardOf(from)
+	sh := &s.shards[shard]
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	sec := sp.sections[shard]
+	if tx.touched || sp.cold.Load() > 0 || sec != nil && sec.records.Len() > max(limit, few) {
+		return false
+	}
+	tx.depends = max(tx.depends, sh.lastWrite)
+	var start uint64
+	start, l.through = shardRange(shard)
+	if l.keys, l.text = l.keys[:0], l.text[:0]; sec == nil {
+		return true
+	}
+	for r := range sec.records.All() {
+		if key := r.Key(); from == start || s.hash(key) >= from {
+			l.text = append(l.text, key...)
+			kind, deadline := sec.describe(r)
+			l.keys = append(l.keys, listed{key: l.text[len(l.text)-len(key):], kind: kind, deadline: deadline})
+		}
+	}
+	return true
 }
 
 // fill merges the disk, memory and the transaction's own writes. The disk is
@@ -192,18 +219,7 @@ func (l *listing) update(k *listed, tx *Tx, sec *section) {
 	if sec.unsaved == 0 {
 		return
 	}
-	r := sec.records.Get(k.hash, k.key)
-	if r == nil {
-		return
-	}
-	var value []byte
-	k.deadline, value = r.Contents()
-	switch flags := r.Flags(); {
-	case flags&deleted != 0:
-		k.kind = KindNone
-	case flags&indirect != 0:
-		k.kind = kindOf(sec.object(value).value)
-	default:
-		k.kind = KindString
+	if r := sec.records.Get(k.hash, k.key); r != nil {
+		k.kind, k.deadline = sec.describe(r)
 	}
 }

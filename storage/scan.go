@@ -16,9 +16,8 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) 
 	if tx.Size() == 0 {
 		return 0, nil
 	}
-	tx.holdOffFlushes()
 	for {
-		through, err := tx.listKeys(tx.skipEmptyShards(cursor), min(count, maxListed), func(key []byte, kind Kind, deadline int64) {
+		through, err := tx.listKeys(cursor, min(count, maxListed), func(key []byte, kind Kind, deadline int64) {
 			if count--; deadline == 0 || !expired(deadline, tx.Now().UnixMilli()) {
 				visit(key, kind)
 			}
@@ -71,22 +70,3 @@ func (tx *Tx) sampleMemory() (key []byte, ok bool) {
 
 // CursorAt returns the cursor from which [Tx.Scan] meets key, if it exists, in its first step.
 func (tx *Tx) CursorAt(key []byte) uint64 { return tx.store.hash(key) }
-
-// skipEmptyShards moves a cursor past the shards that memory alone shows to
-// have no keys, which in a small database are most.
-func (tx *Tx) skipEmptyShards(cursor uint64) uint64 {
-	sp := tx.space(tx.db)
-	for shard := shardOf(cursor); shard < shardCount-1 && !tx.touched; shard++ {
-		sh := &tx.store.shards[shard]
-		sh.mu.Lock()
-		sec := sp.sections[shard]
-		empty := sp.cold.Load() == 0 && (sec == nil || sec.records.Len() == 0)
-		tx.depends = max(tx.depends, sh.lastWrite)
-		sh.mu.Unlock()
-		if !empty {
-			break
-		}
-		cursor, _ = shardRange(shard + 1)
-	}
-	return cursor
-}

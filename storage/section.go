@@ -57,6 +57,17 @@ func (sec *section) read(r table.Record, h *handle) {
 	h.deadline = deadline
 }
 
+func (sec *section) describe(r table.Record) (kind Kind, deadline int64) {
+	deadline, value := r.Contents()
+	switch flags := r.Flags(); {
+	case flags&deleted != 0:
+		return KindNone, deadline
+	case flags&indirect != 0:
+		return kindOf(sec.object(value).value), deadline
+	}
+	return KindString, deadline
+}
+
 // write stores a handle's state in its record r, or a new one if r is nil, and
 // adds flags. It returns by how many bytes that changes what the next
 // checkpoint must save.
