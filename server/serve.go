@@ -11,6 +11,7 @@ import (
 
 	"github.com/bitroll/bitroll/server/internal/command"
 	"github.com/bitroll/bitroll/server/internal/resp"
+	"github.com/bitroll/bitroll/storage"
 )
 
 const (
@@ -33,6 +34,22 @@ func (s *Server) ServeTLS(l net.Listener, config *tls.Config) error {
 		return errors.New("the TLS configuration has no certificate")
 	}
 	return s.serve(l, config)
+}
+
+// Dial returns a connection to the server that needs no socket. It is a client
+// like any other, password included. The network and address are ignored: they
+// make Dial fit the Dialer option of go-redis.
+func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if !s.join() {
+		return nil, storage.ErrClosed
+	}
+	near, far := net.Pipe()
+	s.users.Go(func() { s.serveClient(far, nil) })
+	s.users.Done()
+	return near, nil
 }
 
 func (s *Server) serve(l net.Listener, config *tls.Config) error {
@@ -106,7 +123,7 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 func peerOf(conn *connection, drop func()) command.Peer {
 	local := conn.duplex.LocalAddr()
 	peer := command.Peer{Wake: conn.duplex.waker.wake, Drop: drop}
-	if peer.Unix = local.Network() == "unix"; peer.Unix {
+	if peer.Unix = local.Network() == "unix"; peer.Unix || local.Network() == "pipe" {
 		// The client has no address. Tools expect Redis's stand-in, with a port.
 		peer.LocalAddr = local.String() + ":0"
 		peer.Addr = peer.LocalAddr

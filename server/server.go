@@ -1,7 +1,13 @@
 // Package server runs Bitroll inside a Go program.
 //
-// Open a folder, Serve on any number of listeners, and Close. Servers share
-// nothing, so a program may run several, each on a folder of its own.
+// [Open] a folder, use it in any mix of three ways, and [Server.Close] it:
+//
+//   - [Server.Do] runs a command in process and returns a typed [Reply].
+//   - [Server.Dial] connects a Redis client library without a socket.
+//   - [Server.Serve] answers the clients of a listener.
+//
+// Servers share nothing, so a program may run several, each on a folder of its
+// own. Package servertest starts one for a test.
 //
 // If the disk fails, the server stops by itself and Serve returns the cause. A
 // panic in a command is not recovered: it ends the process, because memory may
@@ -36,6 +42,9 @@ type Server struct {
 	stop    context.CancelFunc
 	joining sync.Mutex     // orders a new Serve against the wait for users
 	users   sync.WaitGroup // accept loops and connections
+
+	calling sync.RWMutex // shared by the calls of Do
+	callers sync.Pool
 
 	stopped chan struct{}
 	err     error // set before stopped is closed
@@ -103,7 +112,9 @@ func (s *Server) supervise() {
 	s.joining.Unlock()
 	s.users.Wait()
 	s.loops.Wait()
+	s.calling.Lock()
 	s.err = s.store.Close()
+	s.calling.Unlock()
 	close(s.stopped)
 }
 

@@ -37,6 +37,23 @@ func (e *Engine) NewSession(w *resp.Writer) *Session {
 	return s
 }
 
+// NewLocalSession returns a session for the program that embeds the server. It
+// needs no password, and is not among the clients.
+func (e *Engine) NewLocalSession(w *resp.Writer) *Session {
+	s := e.NewSession(w)
+	s.authenticated, s.client.peer = true, Peer{Addr: "local:0", LocalAddr: "local:0", Wake: func() {}, Drop: func() {}}
+	return s
+}
+
+// Pristine reports whether a local session is still as good as a new one.
+func (s *Session) Pristine() bool {
+	return s.db == 0 && s.authenticated && s.name == "" && s.libName == "" && s.libVersion == "" && s.watches == nil &&
+		s.tracker == nil && s.call.reply.Protocol() == 2 && !s.InTransaction() && !s.Closing() && !s.download.active()
+}
+
+// InTransaction reports whether a MULTI awaits its EXEC.
+func (s *Session) InTransaction() bool { return s.queue.open }
+
 // Connect lists the session among the server's clients, or says why there is no room for it.
 func (s *Session) Connect(peer Peer) error {
 	s.client.peer = peer

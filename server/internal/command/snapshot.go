@@ -82,6 +82,12 @@ type download struct {
 	timer    *time.Timer
 }
 
+func (d *download) active() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.snapshot != nil
+}
+
 func (d *download) begin(snapshot *storage.Snapshot) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
