@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/bitroll/bitroll/server/internal/loop"
@@ -79,11 +80,9 @@ type guest struct {
 
 func (g *guest) Run() loop.Outcome {
 	for {
-		switch g.requests.Fill(g.stream) {
-		case nil:
-		case loop.NoInputError{}:
+		if err := g.requests.Fill(g.stream); errors.Is(err, loop.NoInputError{}) {
 			return g.replyIfDurable()
-		default:
+		} else if err != nil {
 			return loop.Leave
 		}
 		g.unfinished = true
