@@ -5,19 +5,31 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
+	"time"
 )
 
-// progress shows how far long work has come, on one line of a terminal.
+const (
+	redrawInterval = 100 * time.Millisecond
+	logInterval    = 5 * time.Second
+)
+
+// progress shows how far long work has come: on one line of a terminal, or else
+// as a line every few seconds. Its methods may be called often, from any goroutine.
 type progress struct {
-	terminal io.Writer // nil if nobody is watching
+	stderr   io.Writer
+	terminal bool
 	label    string
-	shown    string
+
+	mu    sync.Mutex
+	next  time.Time // nothing is shown before
+	width int       // of the line on the terminal
 }
 
 func newProgress(stderr io.Writer, label string) *progress {
-	p := &progress{label: label}
-	if isTerminal(stderr) {
-		p.terminal = stderr
+	p := &progress{stderr: stderr, terminal: isTerminal(stderr), label: label}
+	if !p.terminal {
+		p.next = time.Now().Add(logInterval)
 	}
 	return p
 }
@@ -32,22 +44,41 @@ func isTerminal(w io.Writer) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
 }
 
-// update writes only when the percentage changes, so it may be called often.
+// update shows a percentage.
 func (p *progress) update(done, total int64) {
-	if p.terminal != nil && total > 0 {
-		p.show(fmt.Sprintf("%s: %3d%%", p.label, min(done, total)*100/total))
+	if total > 0 {
+		p.show(func() string { return fmt.Sprintf("%3d%%", min(done, total)*100/total) })
 	}
+}
+
+// count shows work whose total is unknown, such as "1200 rows".
+func (p *progress) count(done int64, unit string) {
+	p.show(func() string { return fmt.Sprintf("%d %s", done, unit) })
 }
 
 // finish clears the line for what is printed next.
 func (p *progress) finish() {
-	p.show(strings.Repeat(" ", len(p.shown)))
-	p.shown = ""
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.width > 0 {
+		_, _ = fmt.Fprint(p.stderr, strings.Repeat(" ", p.width), "\r")
+		p.width = 0
+	}
 }
 
-func (p *progress) show(line string) {
-	if line != p.shown {
-		p.shown = line
-		_, _ = fmt.Fprint(p.terminal, line, "\r")
+func (p *progress) show(state func() string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	if now.Before(p.next) {
+		return
+	}
+	line := p.label + ": " + state()
+	if p.terminal {
+		p.next, p.width = now.Add(redrawInterval), max(p.width, len(line))
+		_, _ = fmt.Fprintf(p.stderr, "%-*s\r", p.width, line)
+	} else {
+		p.next = now.Add(logInterval)
+		_, _ = fmt.Fprintln(p.stderr, line)
 	}
 }
