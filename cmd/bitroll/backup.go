@@ -100,9 +100,9 @@ func checkAbsent(path string) error {
 	case err != nil:
 		return err
 	case info.IsDir():
-		return usageError(fmt.Sprintf("%s is a folder; try: bitroll backup %s", path, filepath.Join(path, "monday.backup")))
+		return usageError(fmt.Sprintf("%s is a folder; name a file in it, such as %s", path, filepath.Join(path, "monday")))
 	}
-	return fmt.Errorf("%s exists, and a backup never overwrites; choose another name", path)
+	return fmt.Errorf("%s exists, and bitroll never overwrites; choose another name", path)
 }
 
 func syncFolder(path string) error {

@@ -25,6 +25,8 @@ Usage:
   bitroll check [--dir D]          verify a stopped folder, changing nothing
       [--cut-journal]              give up a damaged journal from the damage on
   bitroll compact [--dir D]        give a stopped folder's free space back
+  bitroll export [FILE|-]          write strings, bitmaps and sets for redis-cli --pipe
+      [--dir D, or a running server's --port and the rest] [--db 0,2] [--match GLOB]
   bitroll version                  print the version
 
 Options, each with its default or an <example>. A file takes them without the dashes.
@@ -73,6 +75,8 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 			return check(ctx, args[1:], stdout, stderr)
 		case "compact":
 			return compact(ctx, args[1:], stdout, stderr)
+		case "export":
+			return export(ctx, args[1:], stdout, stderr)
 		case "version", "--version", "-v":
 			return printVersion(args[1:], stdout)
 		}

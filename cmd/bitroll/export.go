@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// exportOptions is the command line of export.
+type exportOptions struct {
+	from      place
+	file      string // - for standard output
+	databases []int  // none for all
+	match     string
+}
+
+func export(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	opts, err := parseExport(args, stdout)
+	if err != nil {
+		return err
+	}
+	from, err := opts.from.open(ctx, false)
+	if err != nil {
+		return err
+	}
+	return errors.Join(exportCommands(ctx, from, opts, stdout, stderr), from.close())
+}
+
+func parseExport(args []string, stdout io.Writer) (*exportOptions, error) {
+	opts := &exportOptions{file: "-"}
+	flags := newToolFlags("bitroll export data.resp --dir bitroll-data")
+	opts.from.declare(flags)
+	flags.Func("db", "", opts.addDatabases)
+	flags.StringVar(&opts.match, "match", "*", "")
+	words, err := flags.parse(args)
+	if len(words) > 0 {
+		opts.file = words[0]
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(words) > 1 || opts.file == "":
+		return nil, flags.wrong("export takes one file to write, or - for standard output")
+	case opts.file == "-" && isTerminal(stdout):
+		return nil, flags.wrong("an export is not for a terminal")
+	}
+	return opts, nil
+}
+
+func (o *exportOptions) addDatabases(list string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		db, err := strconv.ParseUint(strings.TrimSpace(word), 10, 16)
+		if err != nil {
+			return errors.New("it takes numbers from 0 to 65535, such as 0 or 0,2")
+		}
+		o.databases = append(o.databases, int(db))
+	}
+	return nil
+}
+
+// write gives fill standard output, or a new file that appears only if fill succeeds.
+func (o *exportOptions) write(ctx context.Context, stdout io.Writer, fill func(io.Writer) error) error {
+	if o.file != "-" {
+		return interrupted(ctx, writeNewFile(o.file, fill), "no file was made")
+	}
+	if err := fill(stdout); err != nil {
+		return interrupted(ctx, fmt.Errorf("%w; the output is incomplete", err), "the output is incomplete")
+	}
+	return nil
+}
