@@ -17,6 +17,7 @@ func checkinCommands() []command {
 		family.markCommands(),
 		family.historyCommands(),
 		family.amendCommands(),
+		family.bulkCommands(),
 		family.statsCommands(),
 		family.selectionCommands(),
 		family.reportCommands(),

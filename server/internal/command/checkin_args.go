@@ -93,12 +93,15 @@ func (q *userArgs) apply(c *call, change checkin.Change) (changed int, err error
 
 // pastDay returns the given date, which must not be after today, or else today.
 func (q *userArgs) pastDay() (checkin.Day, error) {
-	today := q.clock.Today()
 	if !q.dated {
-		return today, nil
+		return q.clock.Today(), nil
 	}
-	day, err := q.clock.ParseDate(q.when)
-	if err == nil && day > today {
+	return parsePastDay(q.clock, q.when)
+}
+
+func parsePastDay(clock checkin.Clock, date []byte) (checkin.Day, error) {
+	day, err := clock.ParseDate(date)
+	if today := clock.Today(); err == nil && day > today {
 		err = fmt.Errorf("%s is in the future; today is %s", day, today)
 	}
 	return day, err

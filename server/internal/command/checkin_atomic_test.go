@@ -51,7 +51,7 @@ func checkinWrites() [][2]string {
 	return [][2]string{
 		{"SIGN b 3", "b"}, {"MAKEUP b 1 yesterday", "b"}, {"EXCUSE b 2 week", "b"}, {"CONFIG b WEEKEND sun", "b"},
 		{"HOLIDAY b 2024-10-02 REST", "b"}, {"STORE segment b today", "segment"}, {"UNSIGN b 1", "b"},
-		{"TRIM b 2024-10-02", "b"}, {"FORGET b 2", "b"},
+		{"TRIM b 2024-10-02", "b"}, {"FORGET b 2", "b"}, {"LOAD b 2 2024-09-01 MADEUP 2024-09-02", "b"},
 	}
 }
 
@@ -111,7 +111,7 @@ func TestCheckinWithoutChangeCreatesNoBoard(t *testing.T) {
 func TestCheckinCommandsAreInCommandDocs(t *testing.T) {
 	h := newHarness(t)
 	for name := range strings.FieldsSeq("sign unsign count streak longest calendar makeup excuse stats forget " +
-		"config holiday trim active users store daily retention top") {
+		"config holiday trim active users store daily retention top load") {
 		docs := h.do("COMMAND DOCS checkin." + name)
 		for _, part := range []string{"checkin." + name, "summary", "arguments", "board"} {
 			if !strings.Contains(docs, `"`+part+`"`) {

@@ -1,0 +1,83 @@
+package command
+
+import (
+	"slices"
+
+	"github.com/bitroll/bitroll/bitmap/checkin"
+)
+
+const errNothingToLoad replyError = "ERR a date is missing; write it like CHECKIN.LOAD daily 1234 2024-10-05 MADEUP 2024-10-04"
+
+func (f *checkins) bulkCommands() []command {
+	return []command{{
+		name:   "CHECKIN.LOAD",
+		syntax: "board user [date ...] [MADEUP date [date ...]] [TZ zone]",
+		summary: "Adds a user's history, all or none: signed days, then made-up ones, which are free of the window " +
+			"and quota. A day given both ways is signed, and a check-in that is there already stays as it is. " +
+			"Returns the number of new check-ins.",
+		arity:    -3,
+		keys:     writesKey(1),
+		flags:    write,
+		run:      f.load,
+		prefetch: prefetchUsers,
+		example: `
+			> CHECKIN.LOAD daily 1234 2024-10-01 2024-10-03 MADEUP 2024-10-02
+			(integer) 3
+			> CHECKIN.CALENDAR daily 1234 2024-W40
+			"01M1000"`,
+	}}
+}
+
+func (f *checkins) load(c *call, args [][]byte) error {
+	dates, zone, err := f.cutZone(args[2:])
+	if err != nil {
+		return err
+	}
+	_, clock, err := f.openBoard(c, args[0], zone)
+	if err != nil {
+		return err
+	}
+	changes, err := parseHistory(clock, args[1], dates)
+	if err != nil {
+		return err
+	}
+	added := 0
+	for _, change := range changes {
+		// Only the change by which the user joins can fail, and nothing has changed before it.
+		changed, err := c.tx.ChangeBoard(args[0], change)
+		if err != nil {
+			return err
+		}
+		added += changed
+	}
+	c.reply.Int(int64(added))
+	return nil
+}
+
+// parseHistory returns one change for the signed days, then one for each make-up.
+func parseHistory(clock checkin.Clock, user []byte, dates [][]byte) ([]checkin.Change, error) {
+	signed, madeUp := dates, [][]byte(nil)
+	if i := slices.IndexFunc(dates, func(arg []byte) bool { return is(arg, "MADEUP") }); i >= 0 {
+		signed, madeUp = dates[:i], dates[i+1:]
+	}
+	if len(madeUp) == 0 && (len(dates) == 0 || len(signed) < len(dates)) {
+		return nil, errNothingToLoad
+	}
+	days := make([]checkin.Day, len(signed)+len(madeUp))
+	var err error
+	for i, date := range slices.Concat(signed, madeUp) {
+		if days[i], err = parsePastDay(clock, date); err != nil {
+			return nil, err
+		}
+	}
+	changes := make([]checkin.Change, 1+len(madeUp))
+	if changes[0], err = checkin.SignDays(user, days[:len(signed)]); err != nil {
+		return nil, err
+	}
+	for i, day := range days[len(signed):] {
+		if changes[1+i], err = checkin.MakeUp(user, day); err != nil {
+			return nil, err
+		}
+	}
+	return changes, nil
+}
