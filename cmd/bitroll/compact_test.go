@@ -57,7 +57,7 @@ func TestWrongToolCallsSuggestTheRightOne(t *testing.T) {
 	for call, want := range map[string]string{
 		"backup":                           "try: bitroll backup monday.backup",
 		"backup a b":                       "try: bitroll backup monday.backup",
-		"backup .":                         "try: bitroll backup monday.backup",
+		"backup .":                         "is a folder; name a file in it",
 		"backup a --dir d":                 "unknown option --dir; try: bitroll backup",
 		"backup a --port":                  "no value for --port; try: bitroll backup",
 		"backup a --port x":                `invalid value "x" for --port`,
