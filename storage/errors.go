@@ -15,6 +15,9 @@ const maxDeclared = 4_000_000
 // ErrInUse is returned by [Open] for a folder that another store has open.
 var ErrInUse = disk.ErrInUse
 
+// ErrFewDatabases is returned by [Open] for a folder that uses more databases than [Options] allows.
+var ErrFewDatabases = errors.New("too few databases")
+
 // Errors that refuse one operation, and leave the store as it was.
 var (
 	ErrKeyTooLong  = errors.New("key is longer than 1 MB")

@@ -109,7 +109,7 @@ func (s *Store) loadSpaces() error {
 
 func (s *Store) checkDatabase(db int) error {
 	if db < 0 || db >= len(s.spaces) {
-		return fmt.Errorf("the folder has data in database %d; start with at least %d databases", db, db+1)
+		return fmt.Errorf("%w: the folder has data in database %d; start with at least %d databases", ErrFewDatabases, db, db+1)
 	}
 	return nil
 }

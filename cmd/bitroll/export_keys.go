@@ -1,11 +1,132 @@
 package main
 
 import (
+	"bufio"
 	"context"
-	"errors"
+	"fmt"
 	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
 )
 
-func exportCommands(context.Context, *store, *exportOptions, io.Writer, io.Writer) error {
-	return errors.New("export cannot write commands yet")
+const keysAtOnce = 512
+
+// exportCommands writes the commands that rebuild the chosen keys in Redis.
+func exportCommands(ctx context.Context, from *store, opts *exportOptions, stdout, stderr io.Writer) error {
+	databases, err := filledDatabases(ctx, from.client(0), opts.databases)
+	if err != nil {
+		return interrupted(ctx, err, "nothing was written")
+	}
+	e := &exporter{stderr: stderr, progress: newProgress(stderr, "exporting")}
+	err = opts.write(ctx, stdout, func(to io.Writer) error {
+		defer e.progress.finish()
+		e.out = script{w: bufio.NewWriterSize(to, 1<<16)}
+		return e.writeDatabases(ctx, from, databases, opts.match)
+	})
+	if err != nil {
+		return err
+	}
+	e.summarize(from.folder == nil)
+	if e.boards+e.tooLong > 0 {
+		return incompleteError(fmt.Sprintf("the export lacks %s that Redis cannot hold, named above", countKeys(e.boards+e.tooLong)))
+	}
+	return nil
+}
+
+type filledDatabase struct {
+	number int
+	keys   int64
+}
+
+var keyspaceLine = regexp.MustCompile(`(?m)^db(\d+):keys=(\d+)`)
+
+// filledDatabases lists the databases that have keys: all of them, if none is chosen.
+func filledDatabases(ctx context.Context, client *redis.Client, chosen []int) (found []filledDatabase, err error) {
+	info, err := client.Info(ctx, "keyspace").Result()
+	for _, line := range keyspaceLine.FindAllStringSubmatch(info, -1) {
+		number, _ := strconv.Atoi(line[1])
+		keys, _ := strconv.ParseInt(line[2], 10, 64)
+		if len(chosen) == 0 || slices.Contains(chosen, number) {
+			found = append(found, filledDatabase{number, keys})
+		}
+	}
+	return found, err
+}
+
+// An exporter turns keys into commands, one database after another.
+type exporter struct {
+	out      script
+	stderr   io.Writer
+	progress *progress
+	db       int
+	client   *redis.Client // of db
+
+	strings, sets   int64 // written
+	boards, tooLong int64 // left out
+}
+
+func (e *exporter) writeDatabases(ctx context.Context, from *store, databases []filledDatabase, match string) error {
+	var done, total int64
+	for _, db := range databases {
+		total += db.keys
+	}
+	for _, db := range databases {
+		e.db, e.client = db.number, from.client(db.number)
+		e.out.use(db.number)
+		err := e.writeMatching(ctx, match, func(share float64) { e.progress.update(done+int64(share*float64(db.keys)), total) })
+		if err != nil {
+			return err
+		}
+		_ = e.client.Close() // There may be more databases than a server takes clients.
+		done += db.keys
+	}
+	return e.out.w.Flush()
+}
+
+func (e *exporter) writeMatching(ctx context.Context, match string, reached func(share float64)) error {
+	for cursor, more := uint64(0), true; more; more = cursor != 0 {
+		scan := redis.NewScanCmd(ctx, nil, "SCAN", cursor, "MATCH", match, "COUNT", keysAtOnce)
+		if err := e.client.Process(ctx, scan); err != nil {
+			return err
+		}
+		reached(float64(cursor) / math.MaxUint64) // A cursor is a place among evenly spread hashes.
+		var keys []string
+		keys, cursor = scan.Val()
+		if err := e.writeKeys(ctx, keys); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leaveOut names a key that Redis cannot hold.
+func (e *exporter) leaveOut(key, why string) {
+	e.progress.finish()
+	_, _ = fmt.Fprintf(e.stderr, "left out %q in database %d: %s\n", key, e.db, why)
+}
+
+func (e *exporter) summarize(live bool) {
+	say := func(when bool, format string, args ...any) {
+		if when {
+			_, _ = fmt.Fprintf(e.stderr, format+"\n", args...)
+		}
+	}
+	say(true, "exported %s (strings and bitmaps: %d, sets: %d); load them with: redis-cli --pipe < FILE",
+		countKeys(e.strings+e.sets), e.strings, e.sets)
+	say(e.out.selected >= usualDatabases, "load them only into a server with at least %d databases; with fewer, SELECT fails and keys land in the wrong one",
+		e.out.selected+1)
+	say(live, "the server was running, so this is a copy of one moment only if nothing wrote to it meanwhile")
+	say(e.boards > 0, "boards left out: %d; write each with: bitroll export board.csv --board KEY --db N", e.boards)
+	say(e.tooLong > 0, "bitmaps left out: %d; write each as a Roaring file with: redis-cli -n N --raw -D '' BITMAP.EXPORT KEY 64 > bitmap.bin", e.tooLong)
+}
+
+func countKeys(n int64) string {
+	if n == 1 {
+		return "1 key"
+	}
+	return fmt.Sprint(n, " keys")
 }

@@ -39,6 +39,11 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+// incompleteError ends work that left something out and did all the rest.
+type incompleteError string
+
+func (e incompleteError) Error() string { return string(e) }
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -46,7 +51,7 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-// run returns the exit status: 1 for a failure and 2 for a wrong call.
+// run returns the exit status: 1 for a failure, 2 for a wrong call and 3 for incomplete work.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	err := dispatch(ctx, args, stdout, stderr)
 	if errors.Is(err, config.ErrHelp) {
@@ -58,6 +63,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	_, _ = fmt.Fprintln(stderr, "bitroll:", err)
 	if _, wrongCall := errors.AsType[usageError](err); wrongCall {
 		return 2
+	}
+	if _, incomplete := errors.AsType[incompleteError](err); incomplete {
+		return 3
 	}
 	return 1
 }

@@ -15,6 +15,11 @@ import (
 	"github.com/bitroll/bitroll/storage"
 )
 
+const (
+	usualDatabases = 16
+	readOnceMemory = 64 << 20 // A cache does not help an export.
+)
+
 // place says where import and export find Bitroll's data: in a stopped folder,
 // or in a running server.
 type place struct {
@@ -62,7 +67,15 @@ func openFolder(dir string, create bool) (*store, error) {
 	if _, err := os.Stat(filepath.Join(dir, "bitroll.db")); err != nil && !create {
 		return nil, fmt.Errorf("%w; choose another --dir, or give a running server's --port", err)
 	}
-	srv, err := server.Open(server.Options{Dir: dir})
+	opts := server.Options{Dir: dir, Databases: usualDatabases}
+	if !create {
+		opts.MaxMemory = readOnceMemory
+	}
+	srv, err := server.Open(opts)
+	for errors.Is(err, storage.ErrFewDatabases) && opts.Databases < 1<<16 {
+		opts.Databases *= 16 // Each takes memory, so the most is no default.
+		srv, err = server.Open(opts)
+	}
 	if errors.Is(err, storage.ErrInUse) {
 		return nil, fmt.Errorf("%w; give that server's --port instead of --dir", err)
 	} else if err != nil {
