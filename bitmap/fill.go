@@ -50,8 +50,8 @@ func (p *pieced) fill(first, last uint64, bit bool) {
 	}
 	w.addPainted(p, first, min(last, chunkEnd(first)), bit)
 	if high > low {
-		if bit {
-			w.addFull(low+chunkBits, high)
+		for at := low + chunkBits; bit && at < high; at += chunkBits {
+			w.addFull(at)
 		}
 		w.addPainted(p, high, last, bit)
 	}
@@ -67,17 +67,4 @@ func (w *workspace) addPainted(p *pieced, first, last uint64, bit bool) {
 	p.read(w.block[:], chunkStart(first)/8)
 	dense(w.block[:]).paint(first&chunkMask, last&chunkMask, bit)
 	w.addBytes(chunkStart(first), w.block[:])
-}
-
-// addFull adds full chunks from first up to end. One cell serves them all.
-func (w *workspace) addFull(first, end uint64) {
-	if first == end {
-		return
-	}
-	w.addRuns(first, edges{0, chunkBits})
-	full := w.entries[len(w.entries)-1]
-	for first += chunkBits; first < end; first += chunkBits {
-		full.first, full.last = first, chunkEnd(first)
-		w.addShared(&full)
-	}
 }

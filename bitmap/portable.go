@@ -22,7 +22,7 @@ const (
 var (
 	ErrDamagedPayload = errors.New("the payload is not a valid Roaring bitmap")
 	ErrOtherFormat    = errors.New("the payload is in the other portable format")
-	ErrPayloadTooFull = errors.New("the payload has more than 2^32 bits set")
+	ErrImportTooLarge = errors.New("the payload would take more than 2 GB of memory; import it in parts")
 	ErrNeeds64        = errors.New("the bitmap has offsets from 2^32, which the 32-bit format cannot hold")
 	ErrExportTooLong  = errors.New("the export would be longer than its limit")
 )
@@ -30,8 +30,9 @@ var (
 const (
 	bucketBits       = 1 << 32
 	bucketContainers = bucketBits / chunkBits
-	// maxImportedBits bounds what a few bytes of runs can stand for.
-	maxImportedBits = 1 << 32
+	// maxImportedBytes bounds the memory that a payload stands for. Short runs
+	// take 36 times their size; no other container takes over four times its own.
+	maxImportedBytes = 2 << 30
 )
 
 // hasPositions reports whether a header says where each container starts.

@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"unsafe"
+
+	"github.com/bitroll/bitroll/bitmap/piece"
 )
 
 // Import returns the bitmap that a payload holds, which ends with the byte of
@@ -37,17 +40,37 @@ func Import(payload []byte, format Format) (Bitmap, error) {
 }
 
 func checkPayload(payload []byte, format Format) error {
-	var count uint64
+	var size uint64
+	var previous container
 	return scanPayload(payload, format, func(c container) error {
-		if count += uint64(c.count); count > maxImportedBits {
-			return ErrPayloadTooFull
+		if err := c.check(); err != nil {
+			return err
 		}
-		return c.check()
+		if size += uint64(c.footprint(previous)); size > maxImportedBytes {
+			return ErrImportTooLarge
+		}
+		previous = c
+		return nil
 	})
+}
+
+// footprint estimates the memory that a sound container takes once it is imported.
+func (c container) footprint(previous container) int {
+	const entrySize, contentSize = int(unsafe.Sizeof(entry{})), int(unsafe.Sizeof(content{}))
+	switch {
+	case c.count < crowd:
+		return 8 * c.count
+	case c.count == chunkBits && previous.count == chunkBits:
+		return entrySize
+	}
+	asSparse, asDense := sparseOverhead+2*min(c.count, len(c.body)), int(c.highest()-c.first)/8+1
+	return entrySize + piece.CellSize + contentSize + min(asSparse, asDense)
 }
 
 func (w *workspace) addContainer(c container) {
 	switch {
+	case c.count == chunkBits:
+		w.addFull(c.first)
 	case c.isRuns:
 		e := w.left[:0]
 		for i := range len(c.body) / 4 {
@@ -65,11 +88,7 @@ func (w *workspace) addContainer(c container) {
 		mirrorBytes(w.block[:])
 		w.addBytes(c.first, w.block[:])
 	default:
-		values := w.values[:c.count]
-		for i := range values {
-			values[i] = uint32(binary.LittleEndian.Uint16(c.body[2*i:]))
-		}
-		w.addValues(c.first, values)
+		w.addValues(c.first, array(c.body).values(w.values[:]))
 	}
 }
 
@@ -83,7 +102,7 @@ func (c container) highest() uint64 {
 		used := dense(c.body).trimmed()
 		return c.first + uint64(8*len(used)-1-bits.LeadingZeros8(used[len(used)-1]))
 	}
-	return c.first + uint64(binary.LittleEndian.Uint16(c.body[len(c.body)-2:]))
+	return c.first + uint64(array(c.body).at(c.count-1))
 }
 
 // mirrorBytes turns a chunk from Roaring's bit order into Redis's, or back.

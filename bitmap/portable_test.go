@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"math"
@@ -73,7 +74,7 @@ func TestPortableFormatsMatchTheLibraries(t *testing.T) {
 
 func TestExportKeepsRunsAndItsLimit(t *testing.T) {
 	full := roaring64.New()
-	full.AddRange(0, maxImportedBits)
+	full.AddRange(0, 1<<34)
 	full.RunOptimize()
 	payload := succeed(full.ToBytes())
 	b := succeed(Import(payload, Portable64))
@@ -83,9 +84,36 @@ func TestExportKeepsRunsAndItsLimit(t *testing.T) {
 	if _, err := b.Export(Portable64, len(payload)-1); !errors.Is(err, ErrExportTooLong) {
 		t.Errorf("one byte past the limit: %v", err)
 	}
-	full.Add(1 << 40)
-	if _, err := Import(succeed(full.ToBytes()), Portable64); !errors.Is(err, ErrPayloadTooFull) {
-		t.Errorf("one bit past the limit: %v", err)
+	if checkDirectory(t, &b); b.Footprint() > 3*len(payload) {
+		t.Errorf("%d bytes of full runs take %d", len(payload), b.Footprint())
+	}
+}
+
+// runsPayload has buckets in which every chunk starts with a run of that length.
+func runsPayload(buckets int, length uint64) []byte {
+	narrow := roaring.New()
+	for first := uint64(0); first < bucketBits; first += chunkBits {
+		narrow.AddRange(first, first+length)
+	}
+	narrow.RunOptimize()
+	bucket := succeed(narrow.ToBytes())
+	payload := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+buckets*(4+len(bucket))), uint64(buckets))
+	for key := range uint32(buckets) {
+		payload = append(binary.LittleEndian.AppendUint32(payload, key), bucket...)
+	}
+	return payload
+}
+
+func TestImportBoundsItsMemory(t *testing.T) {
+	for _, length := range []uint64{crowd - 1, 4 * crowd, chunkBits - 1} {
+		b := succeed(Import(runsPayload(1, length), Portable64))
+		tooMany := maxImportedBytes / b.Footprint() * 5 / 4
+		if err := checkPayload(runsPayload(tooMany*3/5, length), Portable64); err != nil {
+			t.Errorf("runs of %d in three quarters of the limit: %v", length, err)
+		}
+		if _, err := Import(runsPayload(tooMany, length), Portable64); !errors.Is(err, ErrImportTooLarge) {
+			t.Errorf("runs of %d past the limit: %v", length, err)
+		}
 	}
 }
 

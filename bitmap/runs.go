@@ -79,3 +79,16 @@ func (w *workspace) addRuns(first uint64, e edges) {
 		w.addBytes(first, w.block[:])
 	}
 }
+
+// addFull adds the chunk at first with all its bits set. Full chunks that are
+// added in a row share one cell.
+func (w *workspace) addFull(first uint64) {
+	n := len(w.entries)
+	if n == 0 || !w.entries[n-1].full() {
+		w.addRuns(first, edges{0, chunkBits})
+		return
+	}
+	full := w.entries[n-1]
+	full.first, full.last = first, chunkEnd(first)
+	w.addShared(&full)
+}

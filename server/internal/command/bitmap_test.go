@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 )
@@ -64,6 +65,10 @@ func TestWideFills(t *testing.T) {
 		h.expect("BITMAP.RANGE k - + LIMIT 20000001", "(error) "+string(errTooManyOffsets))
 		h.expect("BITMAP.RANGE k - + LIMIT 1 rev", numbered(integer(int64(3<<40+1<<32+4))))
 	}
+	_, payload, _ := bytes.Cut(h.send(splitLine("BITMAP.EXPORT k 64")), []byte("\r\n"))
+	h.send([][]byte{[]byte("BITMAP.IMPORT"), []byte("copy"), bytes.TrimSuffix(payload, []byte("\r\n")), []byte("64")})
+	h.crash()
+	h.expect("BITMAP.COUNT AND k copy", integer(int64(1)<<34))
 	h.expect("BITMAP.FILL k 7 9223372036854775807 0", integer(int64(1<<34-2)))
 	h.crash()
 	h.expect("BITMAP.RANGE k - +", offsetList([]int64{5, 6}))
