@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -48,6 +49,20 @@ func TestOneReplyIsBounded(t *testing.T) {
 	}
 	if got := h.do("SPOP set 1000"); strings.Count(got, "\n") != 999 {
 		t.Errorf("SPOP lost members: %.200s", got)
+	}
+}
+
+func TestClientListStopsAtTheBound(t *testing.T) {
+	h := newBoundedHarness(t)
+	h.must(h.session.Connect(Peer{}))
+	h.do("CLIENT SETNAME " + strings.Repeat("x", testBound/2))
+	request := splitLine("CLIENT LIST ID" + strings.Repeat(" 1", 1000))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	reply := h.send(request)
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; !strings.Contains(string(reply), string(errReplyTooLong)) || taken > 100*testBound {
+		t.Errorf("took %d bytes to reply %.100q", taken, reply)
 	}
 }
 

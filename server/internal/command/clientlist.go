@@ -55,8 +55,7 @@ const (
 )
 
 func clientInfo(c *call, _ [][]byte) error {
-	describeClients(c, c.session.client)
-	return nil
+	return describeClients(c, c.session.client)
 }
 
 func clientList(c *call, args [][]byte) error {
@@ -79,8 +78,7 @@ func clientList(c *call, args [][]byte) error {
 	default:
 		return errSyntax
 	}
-	describeClients(c, clients...)
-	return nil
+	return describeClients(c, clients...)
 }
 
 // pickClients finds clients, which are in order, by their IDs.
@@ -108,7 +106,7 @@ func parseClientType(arg []byte) (normal bool, err error) {
 	return true, nil
 }
 
-func describeClients(c *call, clients ...*client) {
+func describeClients(c *call, clients ...*client) error {
 	c.session.publish()
 	now := c.engine.clients.clock()
 	var text strings.Builder
@@ -123,8 +121,12 @@ func describeClients(c *call, clients ...*client) {
 		fmt.Fprintf(&text, "multi=%d watch=%d multi-mem=%d cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-cmds=%d\n",
 			status.queued, status.watched, status.queuedBytes, last, defaultUser, redirection(status.tracking),
 			status.protocol, status.libName, status.libVersion, status.commands)
+		if text.Len() > c.engine.bounds.replies { // an ID may be repeated, and a name be long
+			return errReplyTooLong
+		}
 	}
 	c.reply.Verbatim(text.String())
+	return nil
 }
 
 func (s *clientStatus) flags(peer Peer) string {
