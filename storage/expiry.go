@@ -28,6 +28,13 @@ func (tx *Tx) expireIfDue(h *handle) {
 	}
 }
 
+// Expired reports whether a key that was declared for reading is past its
+// deadline but not yet removed. Claiming it for writing removes it.
+func (tx *Tx) Expired(key []byte) bool {
+	h := tx.handle(key)
+	return h.existed && h.kind == KindNone && !h.changed
+}
+
 // expired follows Redis: a key lives through the millisecond of its deadline.
 func expired(deadline, now int64) bool { return deadline != 0 && now > deadline }
 

@@ -34,8 +34,9 @@ type shard struct {
 	lastWrite journal.Position // whatever is read here may depend on the journal up to this
 	tally     tally
 
-	watches map[string][]watch
-	_       [56]byte
+	watches     map[string][]watch
+	watchesGrew bool // beyond keptWatches
+	_           [55]byte
 }
 
 // claim is a transaction's hold on its keys in one shard.

@@ -17,14 +17,19 @@ type Event struct {
 	By    *Tx
 }
 
-// Watcher hears of changes to the keys that it watches, and of every flush. Its
-// methods belong to one goroutine at a time.
+// keptWatches is the size up to which an emptied map of watches is used again.
+// A map never shrinks, so a larger one is dropped.
+const keptWatches = 8
+
+// Watcher hears of changes to the keys that it watches. Its methods belong to
+// one goroutine at a time.
 type Watcher struct {
 	store  *Store
 	notify func(Event)
 
 	mu   sync.Mutex // taken after a shard's
 	keys map[watchedKey]struct{}
+	grew bool // keys has held more than keptWatches
 }
 
 type watchedKey struct {
@@ -38,36 +43,28 @@ type watch struct {
 	db      int
 }
 
-// watchers are a store's open watchers.
+// watchers are those that follow more than single keys.
 type watchers struct {
-	mu       sync.Mutex
-	open     map[*Watcher]struct{}
-	watchAll atomic.Pointer[[]*Watcher]
+	mu        sync.Mutex
+	ofFlushes map[*Watcher]struct{}
+	watchAll  atomic.Pointer[[]*Watcher]
 }
 
 // NewWatcher returns a watcher that calls notify for each event, on the
 // writer's goroutine and before the change can be seen. notify must be quick
 // and must not use the store.
-func (s *Store) NewWatcher(notify func(Event)) *Watcher {
-	w := &Watcher{store: s, notify: notify}
-	s.watchers.mu.Lock()
-	defer s.watchers.mu.Unlock()
-	if s.watchers.open == nil {
-		s.watchers.open = make(map[*Watcher]struct{})
-	}
-	s.watchers.open[w] = struct{}{}
-	return w
-}
+func (s *Store) NewWatcher(notify func(Event)) *Watcher { return &Watcher{store: s, notify: notify} }
 
-// Watch makes w hear of the next change to a declared key, once.
-func (tx *Tx) Watch(w *Watcher, db int, key []byte) {
+// Watch makes w hear of the next change to a declared key, once. It reports
+// false if w was watching the key already.
+func (tx *Tx) Watch(w *Watcher, db int, key []byte) (added bool) {
 	sh := &tx.store.shards[shardOf(tx.store.hash(key))]
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if _, watched := w.keys[watchedKey{db, string(key)}]; watched {
-		return
+		return false
 	}
 	if w.keys == nil {
 		w.keys = make(map[watchedKey]struct{})
@@ -78,6 +75,19 @@ func (tx *Tx) Watch(w *Watcher, db int, key []byte) {
 	name := string(key)
 	w.keys[watchedKey{db, name}] = struct{}{}
 	sh.watches[name] = append(sh.watches[name], watch{w, db})
+	w.grew, sh.watchesGrew = w.grew || len(w.keys) > keptWatches, sh.watchesGrew || len(sh.watches) > keptWatches
+	return true
+}
+
+// WatchFlushes makes w hear of every flush, until [Watcher.Close].
+func (w *Watcher) WatchFlushes() {
+	all := &w.store.watchers
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.ofFlushes == nil {
+		all.ofFlushes = make(map[*Watcher]struct{})
+	}
+	all.ofFlushes[w] = struct{}{}
 }
 
 // WatchAll makes w hear of every change, until [Watcher.Forget].
@@ -90,7 +100,7 @@ func (w *Watcher) Len() int {
 	return len(w.keys)
 }
 
-// Forget ends all of w's watches.
+// Forget ends all of w's watches. None that [Tx.Watch] began is heard of after it returns.
 func (w *Watcher) Forget() {
 	w.setWatchAll(false)
 	w.mu.Lock()
@@ -103,6 +113,11 @@ func (w *Watcher) Forget() {
 		sh.removeWatches(key.name, func(each watch) bool { return each.watcher == w })
 		sh.mu.Unlock()
 	}
+	if !w.grew { // No shard leads a writer to w any more, so this needs no lock.
+		clear(keys)
+		w.keys = keys
+	}
+	w.grew = false
 }
 
 // Close ends all of w's watches, and its interest in flushes.
@@ -110,7 +125,7 @@ func (w *Watcher) Close() {
 	w.Forget()
 	w.store.watchers.mu.Lock()
 	defer w.store.watchers.mu.Unlock()
-	delete(w.store.watchers.open, w)
+	delete(w.store.watchers.ofFlushes, w)
 }
 
 func (w *Watcher) setWatchAll(wanted bool) {
@@ -137,8 +152,8 @@ func (all *watchers) ofEverything() []*Watcher {
 func (s *shard) removeWatches(name string, remove func(watch) bool) {
 	if rest := slices.DeleteFunc(s.watches[name], remove); len(rest) > 0 {
 		s.watches[name] = rest
-	} else if delete(s.watches, name); len(s.watches) == 0 {
-		s.watches = nil // A map never shrinks.
+	} else if delete(s.watches, name); len(s.watches) == 0 && s.watchesGrew {
+		s.watches, s.watchesGrew = nil, false
 	}
 }
 
@@ -148,7 +163,7 @@ func (tx *Tx) announce(sh *shard, h *handle) {
 	for _, w := range tx.store.watchers.ofEverything() {
 		w.notify(event)
 	}
-	if sh.watches == nil || sh.watches[string(h.key)] == nil {
+	if len(sh.watches) == 0 || sh.watches[string(h.key)] == nil {
 		return
 	}
 	name := string(h.key)
@@ -156,10 +171,10 @@ func (tx *Tx) announce(sh *shard, h *handle) {
 		if each.db != h.db && each.db != AnyDB {
 			return false
 		}
+		each.watcher.notify(event) // first, since Forget waits only for the keys that are still listed
 		each.watcher.mu.Lock()
 		delete(each.watcher.keys, watchedKey{each.db, name})
 		each.watcher.mu.Unlock()
-		each.watcher.notify(event)
 		return true
 	})
 }
@@ -168,7 +183,7 @@ func (tx *Tx) announceFlush(db int) {
 	all := &tx.store.watchers
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	for w := range all.open {
+	for w := range all.ofFlushes {
 		w.notify(Event{DB: db, Flush: true, By: tx})
 	}
 }

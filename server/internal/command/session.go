@@ -16,8 +16,8 @@ type Session struct {
 
 	queue   queue
 	series  series
-	watches *watchList // nil if no key is watched
-	tracker *tracker   // nil if tracking is off
+	watches watchList
+	tracker *tracker // nil if tracking is off
 
 	download download
 
@@ -47,7 +47,7 @@ func (e *Engine) NewLocalSession(w *resp.Writer) *Session {
 
 // Pristine reports whether a local session is still as good as a new one.
 func (s *Session) Pristine() bool {
-	return s.db == 0 && s.authenticated && s.name == "" && s.libName == "" && s.libVersion == "" && s.watches == nil &&
+	return s.db == 0 && s.authenticated && s.name == "" && s.libName == "" && s.libVersion == "" && len(s.watches.keys) == 0 &&
 		s.tracker == nil && s.call.reply.Protocol() == 2 && !s.InTransaction() && !s.Closing() && !s.download.active()
 }
 
@@ -93,7 +93,7 @@ func (s *Session) Closing() bool { return s.call.closing }
 
 // Close ends the session, which must not be used again.
 func (s *Session) Close() {
-	s.unwatch()
+	s.watches.reset()
 	s.stopTracking()
 	s.download.end()
 	s.publish()
@@ -107,14 +107,11 @@ func (s *Session) publish() {
 	status := clientStatus{
 		name: s.name, libName: s.libName, libVersion: s.libVersion,
 		last: s.last, commands: s.processed, db: s.db, protocol: s.call.reply.Protocol(),
-		queued: -1, queuedBytes: s.queue.size,
+		queued: -1, queuedBytes: s.queue.size, watched: len(s.watches.keys),
 		tracking: s.tracker != nil, broadcast: s.tracker != nil && s.tracker.broadcast,
 	}
 	if s.queue.open {
 		status.queued = len(s.queue.commands)
-	}
-	if s.watches != nil {
-		status.watched = len(s.watches.keys)
 	}
 	s.client.mu.Lock()
 	s.client.status = status

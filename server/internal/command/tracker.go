@@ -45,6 +45,7 @@ type tracker struct {
 func newTracker(s *Session) *tracker {
 	t := &tracker{own: s.call.tx, wake: s.client.peer.Wake}
 	t.watcher = s.call.engine.store.NewWatcher(t.notice)
+	t.watcher.WatchFlushes()
 	return t
 }
 

@@ -185,5 +185,5 @@ func (s *Session) performQueued(cmd *command, request [][]byte) {
 
 func (s *Session) endTransaction() {
 	s.queue.reset()
-	s.unwatch()
+	s.watches.reset()
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -112,6 +114,42 @@ func TestWatch(t *testing.T) {
 		if got := h.transact("PING"); got != "1) PONG" {
 			t.Errorf("after %q: EXEC gave %s", release, got)
 		}
+	}
+}
+
+// A write that races with UNWATCH must not abort the transaction after it.
+func TestWatchLeavesNothingBehind(t *testing.T) {
+	h := newHarness(t)
+	writer, done := h.another(), new(atomic.Bool)
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		for !done.Load() {
+			writer.do("INCR hot")
+		}
+	})
+	defer writing.Wait()
+	defer done.Store(true)
+	for range 5000 {
+		h.play("> WATCH hot\nOK\n> UNWATCH\nOK\n> WATCH calm\nOK")
+		if got := h.transact("PING"); got != "1) PONG" {
+			t.Fatalf("EXEC gave %s", got)
+		}
+	}
+}
+
+func BenchmarkWatch(b *testing.B) {
+	h := newHarness(b)
+	var watches [][][]byte
+	for _, key := range formatEach("key:%d", 1000) {
+		h.do("SET " + key + " v")
+		watches = append(watches, splitLine("WATCH "+key))
+	}
+	unwatch, start := splitLine("UNWATCH"), h.replies.Mark()
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		h.session.Execute(watches[i%len(watches)])
+		h.session.Execute(unwatch)
+		h.replies.Rewind(start)
 	}
 }
 

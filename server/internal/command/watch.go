@@ -1,24 +1,31 @@
 package command
 
 import (
-	"bytes"
+	"slices"
 	"sync/atomic"
 
 	"github.com/bitroll/bitroll/storage"
 )
 
-// watchOverhead is about the memory that watching or tracking a key takes besides its name.
-const watchOverhead = 256
+const (
+	// watchOverhead is about the memory that watching or tracking a key takes besides its name.
+	watchOverhead = 256
+	// maxKeptWatchBytes is the size of the longest list whose memory serves the next.
+	maxKeptWatchBytes = 4 << 10
+	watchNamesBlock   = 256
+)
 
 const (
 	errWatchInMulti replyError = "ERR WATCH inside MULTI is not allowed"
 	errWatchFull    replyError = "ERR the watched keys exceed the limit of 1 GB"
 )
 
-// A watchList is the keys that one transaction depends on. Nil is an empty list.
+// A watchList is the keys that the next transaction depends on. Optimistic
+// clients watch before every write, so a session reuses its list.
 type watchList struct {
-	watcher *storage.Watcher
+	watcher *storage.Watcher // nil before the first WATCH
 	keys    []watchedKey
+	names   []byte // holds the latest names; a full buffer is left to them
 	size    int
 	changed atomic.Bool
 }
@@ -29,25 +36,17 @@ type watchedKey struct {
 	existed bool
 }
 
-func newWatchList(store *storage.Store) *watchList {
-	w := new(watchList)
-	w.watcher = store.NewWatcher(func(e storage.Event) {
-		if !e.Flush { // a flush counts only for keys that existed, and those are then missed
-			w.changed.Store(true)
-		}
-	})
-	return w
-}
-
 func watchKeys(c *call, keys [][]byte) error {
 	s := c.session
 	if s.queue.open {
 		return errWatchInMulti
 	}
-	if s.watches == nil {
-		s.watches = newWatchList(c.engine.store)
+	w := &s.watches
+	if w.watcher == nil {
+		// It need not hear of flushes: one counts only for keys that existed, and broken misses those.
+		w.watcher = c.engine.store.NewWatcher(func(storage.Event) { w.changed.Store(true) })
 	}
-	if err := s.watches.add(c.tx, s.db, keys); err != nil {
+	if err := w.add(c.tx, s.db, keys); err != nil {
 		return err
 	}
 	c.reply.OK()
@@ -55,16 +54,9 @@ func watchKeys(c *call, keys [][]byte) error {
 }
 
 func unwatchKeys(c *call, _ [][]byte) error {
-	c.session.unwatch()
+	c.session.watches.reset()
 	c.reply.OK()
 	return nil
-}
-
-func (s *Session) unwatch() {
-	if s.watches != nil {
-		s.watches.watcher.Close()
-		s.watches = nil
-	}
 }
 
 func (w *watchList) add(tx *storage.Tx, db int, keys [][]byte) error {
@@ -74,34 +66,58 @@ func (w *watchList) add(tx *storage.Tx, db int, keys [][]byte) error {
 			return errWatchFull
 		}
 	}
-	claim := func(access storage.Access, fn func() error) error {
+	claim := func(access storage.Access, fn func()) error {
 		for _, key := range keys {
 			tx.Declare(db, key, access)
 		}
-		return tx.Run(db, fn)
+		return tx.Run(db, func() error { fn(); return nil })
 	}
-	// This removes keys that have already expired, or their removal would count as a change.
-	if err := claim(storage.Write, func() error { return nil }); err != nil {
+	var anyExpired bool
+	err := claim(storage.Read, func() {
+		if anyExpired = slices.ContainsFunc(keys, tx.Expired); !anyExpired {
+			w.watch(tx, keys)
+		}
+	})
+	if err != nil || !anyExpired {
 		return err
 	}
-	return claim(storage.Read, func() error {
-		for _, key := range keys {
-			before := w.watcher.Len()
-			// The count also stands still if another key changes just now, but then EXEC fails anyway.
-			if tx.Watch(w.watcher, db, key); w.watcher.Len() > before {
-				w.keys = append(w.keys, watchedKey{db, bytes.Clone(key), tx.Kind(key) != storage.KindNone})
-				w.size += len(key) + watchOverhead
-			}
+	// Expired keys must go first, or their removal would count as a change.
+	if err := claim(storage.Write, func() {}); err != nil {
+		return err
+	}
+	return claim(storage.Read, func() { w.watch(tx, keys) })
+}
+
+// watch adds keys that are claimed.
+func (w *watchList) watch(tx *storage.Tx, keys [][]byte) {
+	for _, key := range keys {
+		if !tx.Watch(w.watcher, tx.DB(), key) {
+			continue
 		}
-		return nil
-	})
+		if len(key) > cap(w.names)-len(w.names) {
+			w.names = make([]byte, 0, max(len(key), watchNamesBlock))
+		}
+		w.names = append(w.names, key...)
+		w.keys = append(w.keys, watchedKey{tx.DB(), w.names[len(w.names)-len(key):], tx.Kind(key) != storage.KindNone})
+		w.size += len(key) + watchOverhead
+	}
+}
+
+// reset leaves the names' bytes alone, since a running EXEC has declared them.
+func (w *watchList) reset() {
+	if len(w.keys) == 0 {
+		return
+	}
+	w.watcher.Forget()
+	w.changed.Store(false)
+	if w.size > maxKeptWatchBytes {
+		w.keys, w.names = nil, nil
+	}
+	w.keys, w.names, w.size = w.keys[:0], w.names[:0], 0
 }
 
 // declare keeps the keys from changing between the check and the commands.
 func (w *watchList) declare(tx *storage.Tx) {
-	if w == nil {
-		return
-	}
 	for _, key := range w.keys {
 		tx.Declare(key.db, key.name, storage.Read)
 	}
@@ -109,9 +125,6 @@ func (w *watchList) declare(tx *storage.Tx) {
 
 // broken reports whether a key has changed, expired or been flushed. It changes tx's database.
 func (w *watchList) broken(tx *storage.Tx) bool {
-	if w == nil {
-		return false
-	}
 	for _, key := range w.keys {
 		if tx.Select(key.db); key.existed && tx.Kind(key.name) == storage.KindNone {
 			return true
