@@ -10,13 +10,12 @@ import (
 
 	"github.com/bitroll/bitroll/server/internal/command"
 	"github.com/bitroll/bitroll/server/internal/resp"
-	"github.com/bitroll/bitroll/storage"
 )
 
 var (
 	errNoCommand  = errors.New("no command given")
 	errNoEffect   = errors.New("the command only affects those after it; pass them together to DoAll, or use Dial")
-	errConnection = errors.New("HELLO and CLIENT TRACKING need a connection; use Dial")
+	errConnection = errors.New("HELLO, RESET, QUIT and CLIENT TRACKING need a connection; use Dial")
 	errNoExec     = errors.New("MULTI without EXEC in the same call; the transaction did not run")
 )
 
@@ -32,7 +31,7 @@ func (s *Server) Do(command ...any) Reply {
 
 // DoAll runs commands in order, like a pipeline on a new connection, and returns
 // a reply for each. They share one wait for the disk. SELECT and MULTI hold until
-// the end of the call.
+// the end of the call. If an argument cannot be passed, no command runs.
 func (s *Server) DoAll(commands ...[]any) []Reply {
 	replies := make([]Reply, len(commands))
 	s.call(replies, commands)
@@ -45,7 +44,7 @@ func (s *Server) call(replies []Reply, commands [][]any) {
 		c = new(caller)
 		c.session = s.engine.NewLocalSession(&c.replies)
 	}
-	err := storage.ErrClosed
+	err := ErrClosed
 	s.calling.RLock() // not deferred: after a panic the store must not look free
 	if s.running.Err() == nil {
 		err = c.run(replies, commands)
@@ -90,12 +89,19 @@ func (c *caller) run(replies []Reply, commands [][]any) error {
 			batch = batch[c.session.ExecuteSome(batch):]
 		}
 	}
+	c.session.CountLocalCommands()
 	if err := c.session.Sync(); err != nil {
 		return err
 	}
 	if len(commands) == 1 && !c.session.Pristine() && !c.session.Closing() {
 		return errNoEffect
 	}
+	c.decode(replies)
+	return nil
+}
+
+// decode gives the replies memory of their own, which no later call reuses.
+func (c *caller) decode(replies []Reply) {
 	c.sent = *bytes.NewBuffer(make([]byte, 0, c.replies.Len()))
 	_, _ = c.replies.WriteTo(&c.sent) // a Buffer takes everything
 	rest := c.sent.Bytes()
@@ -109,7 +115,6 @@ func (c *caller) run(replies []Reply, commands [][]any) error {
 			break
 		}
 	}
-	return nil
 }
 
 func (c *caller) encode(commands [][]any) error {
@@ -132,12 +137,18 @@ func (c *caller) encode(commands [][]any) error {
 	rest := c.args
 	for _, command := range commands {
 		request := rest[:len(command):len(command)]
-		if named(request[0], "HELLO") || named(request[0], "CLIENT") && len(request) > 1 && named(request[1], "TRACKING") {
+		if needsConnection(request) {
 			return errConnection
 		}
 		c.requests, rest = append(c.requests, request), rest[len(command):]
 	}
 	return nil
+}
+
+func needsConnection(request [][]byte) bool {
+	name := request[0]
+	return named(name, "HELLO") || named(name, "RESET") || named(name, "QUIT") ||
+		named(name, "CLIENT") && len(request) > 1 && named(request[1], "TRACKING")
 }
 
 func named(word []byte, name string) bool {
@@ -146,8 +157,8 @@ func named(word []byte, name string) bool {
 
 var stringer = reflect.TypeFor[fmt.Stringer]()
 
-// argument goes by kind, so that a type such as UserID needs no conversion. An
-// integer that prints as something else, as a time.Duration does, is refused.
+// argument goes by kind, so that a type such as UserID needs no conversion. A
+// number that prints as something else, as a time.Duration does, is refused.
 func (c *caller) argument(value any) ([]byte, error) {
 	start := len(c.text)
 	switch v := reflect.ValueOf(value); {
@@ -157,9 +168,9 @@ func (c *caller) argument(value any) ([]byte, error) {
 		return v.Bytes(), nil
 	case v.CanInt() && !v.Type().Implements(stringer):
 		c.text = strconv.AppendInt(c.text, v.Int(), 10)
-	case v.CanUint():
+	case v.CanUint() && !v.Type().Implements(stringer):
 		c.text = strconv.AppendUint(c.text, v.Uint(), 10)
-	case v.CanFloat():
+	case v.CanFloat() && !v.Type().Implements(stringer):
 		c.text = strconv.AppendFloat(c.text, v.Float(), 'f', -1, v.Type().Bits())
 	case v.Kind() == reflect.Bool && v.Bool():
 		c.text = append(c.text, '1')

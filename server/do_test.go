@@ -2,12 +2,12 @@ package server
 
 import (
 	"errors"
+	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/bitroll/bitroll/storage"
 )
 
 func wantValue[T comparable](t *testing.T, get func() (T, error), want T) {
@@ -54,9 +54,69 @@ func TestDoGivesTypedResults(t *testing.T) {
 	wantFailure(t, s.Do("CHECKIN.STATS", "b", 7).Field("nothing").Int, "no field")
 }
 
+func TestDoGivesTypedLists(t *testing.T) {
+	s := open(t, Options{})
+	s.DoAll([]any{"BITMAP.ADD", "b", 7, 1 << 62}, []any{"SET", []byte(nil), []byte(nil)})
+	if got, err := s.Do("BITMAP.RANGE", "b", 0, 1<<62).Ints(); err != nil || !slices.Equal(got, []int64{7, 1 << 62}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, err := s.Do("MGET", "").Texts(); err != nil || !slices.Equal(got, []string{""}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := s.Do("MGET", "", "missing").Texts(); !errors.Is(err, ErrNil) {
+		t.Errorf("a missing element gave %v", err)
+	}
+}
+
+func TestDoSharesNoMemoryWithItsCaller(t *testing.T) {
+	s, value := open(t, Options{}), []byte(strings.Repeat("a", 10_000))
+	s.Do("SET", "k", value)
+	clear(value)
+	first := s.Do("GET", "k")
+	second, _ := s.Do("GET", "k").Bytes()
+	clear(second)
+	wantValue(t, first.Text, strings.Repeat("a", 10_000))
+	wantValue(t, s.Do("GET", "k").Text, strings.Repeat("a", 10_000))
+}
+
+func TestInfoCountsTheCommandsOfDo(t *testing.T) {
+	s := open(t, Options{})
+	s.Do("PING")
+	s.DoAll([]any{"SELECT", 1}, []any{"PING"})
+	s.Do("PING")
+	if info, err := s.Do("INFO", "stats").Text(); !strings.Contains(info, "total_commands_processed:4\r") {
+		t.Errorf("got %q, %v", info, err)
+	}
+}
+
+func TestOpenRefusesBadOptions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, opts := range []Options{{}, {Dir: "d", MaxClients: -1}, {Dir: "d", Timeout: -1}, {Dir: "d", MaxMemory: -1}} {
+		if s, err := Open(opts); err == nil {
+			s.Close()
+			t.Errorf("%+v was accepted", opts)
+		}
+	}
+	if made, _ := os.ReadDir("."); len(made) > 0 {
+		t.Errorf("a refused Open made %v", made)
+	}
+}
+
+func TestRelativeFolderOutlastsAChangeOfDirectory(t *testing.T) {
+	home := t.TempDir()
+	t.Chdir(home)
+	s := open(t, Options{Dir: "data"})
+	t.Chdir(t.TempDir())
+	s.DoAll([]any{"SET", "k", 1}, []any{"SAVE"}, []any{"INCR", "k"})
+	if err := s.Close(); err != nil {
+		t.Fatal(err)
+	}
+	wantValue(t, open(t, Options{Dir: home + "/data"}).Do("GET", "k").Int, 2)
+}
+
 func TestBadArgumentRunsNoCommand(t *testing.T) {
 	s := open(t, Options{})
-	for _, bad := range [][]any{{}, {"EXPIRE", "k", time.Hour}, {"SET", "k", nil}, {"SET", "k", time.Now()}, {"SADD", "s", []string{"a"}}} {
+	for _, bad := range [][]any{{}, {"EXPIRE", "k", time.Hour}, {"SET", "k", nil}, {"SET", "k", time.Now()}, {"SET", "k", os.ModeDir}, {"QUIT"}, {"RESET"}, {"SADD", "s", []string{"a"}}} {
 		for _, reply := range s.DoAll([]any{"SET", "k", 1}, bad) {
 			if reply.Err() == nil {
 				t.Errorf("%v was accepted", bad)
@@ -97,7 +157,7 @@ func TestCloseAmongCallsKeepsWhatWasAcknowledged(t *testing.T) {
 					started.Done()
 				}
 				if err != nil {
-					if !errors.Is(err, storage.ErrClosed) {
+					if !errors.Is(err, ErrClosed) {
 						t.Error(err)
 					}
 					return
@@ -111,7 +171,7 @@ func TestCloseAmongCallsKeepsWhatWasAcknowledged(t *testing.T) {
 		t.Fatal(err)
 	}
 	callers.Wait()
-	if _, err := s.Dial(t.Context(), "", ""); !errors.Is(err, storage.ErrClosed) {
+	if _, err := s.Dial(t.Context(), "", ""); !errors.Is(err, ErrClosed) {
 		t.Errorf("Dial after Close gave %v", err)
 	}
 	s = open(t, Options{Dir: dir})

@@ -13,8 +13,6 @@ import (
 
 	"github.com/anishathalye/porcupine"
 	"github.com/redis/go-redis/v9"
-
-	"github.com/bitroll/bitroll/storage"
 )
 
 // The clients crowd into one database after another, and come back when its
@@ -104,8 +102,8 @@ type histories [historyDatabases][]porcupine.Operation
 
 func recordHistories(t *testing.T, seed uint64) (all histories) {
 	s, addr := start(t, Options{
-		Sync:      []storage.SyncPolicy{storage.SyncEverySecond, storage.SyncAlways}[seed%2],
-		MaxMemory: 2 << 10, CheckpointBytes: 1 << 10,
+		SyncEverySecond: seed%2 == 0,
+		MaxMemory:       2 << 10, CheckpointBytes: 1 << 10,
 	})
 	pool := redis.NewClient(&redis.Options{Addr: addr, Protocol: 2, PoolSize: historyClients, MaxRetries: -1, ReadTimeout: patience})
 	defer pool.Close()

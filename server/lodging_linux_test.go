@@ -172,3 +172,27 @@ func TestProbationGrowsUntilALoanPays(t *testing.T) {
 		t.Error("heavy batches stay in a loop")
 	}
 }
+
+func TestCloseLeaksNothingAfterLoans(t *testing.T) {
+	for _, secure := range []bool{false, true} {
+		leaks, s := leakCheck(t), startLodger(t, secure)
+		s.lent().Close()
+		var clients []*client
+		var busy sync.WaitGroup
+		for range 4 {
+			c := s.lent()
+			clients = append(clients, c)
+			busy.Go(func() { // keeps the loop running until the server ends
+				for err := error(nil); err == nil; _, err = c.in.ReadString('\n') {
+					_, _ = c.Write([]byte("PING\r\n"))
+				}
+			})
+		}
+		closeAndExpectNoLeak(t, s.Server, leaks, func() {
+			busy.Wait()
+			for _, c := range clients {
+				c.Close()
+			}
+		})
+	}
+}

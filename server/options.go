@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"log/slog"
 	"time"
 
@@ -11,10 +12,9 @@ import (
 type Options struct {
 	// Dir is the data folder. It is created if it is missing.
 	Dir string
-	// Sync says when writes reach the disk. By default they do before their
-	// replies leave. With storage.SyncEverySecond a power cut can lose the last
-	// second of acknowledged writes.
-	Sync storage.SyncPolicy
+	// SyncEverySecond lets replies leave before their writes are synced, so a
+	// power cut can lose the last second of acknowledged writes.
+	SyncEverySecond bool
 	// CheckpointBytes is the journal size that starts a checkpoint: 64 MiB by default.
 	CheckpointBytes int64
 	// MaxMemory is the budget in bytes for cached and unsaved values: 1 GiB by
@@ -36,6 +36,7 @@ type Options struct {
 	// Zone decides what day it is for the check-in commands: time.Local by default.
 	Zone *time.Location
 	// Now is the clock for expiry, check-ins and TIME: time.Now by default.
+	// Many goroutines call it at once.
 	Now func() time.Time
 
 	// Log receives the server's messages. By default they are discarded.
@@ -48,4 +49,22 @@ type Options struct {
 	// unixsocket and logfile, under their lower-case names in redis.conf. CONFIG
 	// GET and INFO show them to clients, and they have no other effect.
 	Config map[string]string
+}
+
+// check leaves the store's own options to the store.
+func (o Options) check() error {
+	switch {
+	case o.Dir == "":
+		return errors.New("Options.Dir must name the data folder")
+	case o.MaxClients < 0 || o.Timeout < 0:
+		return errors.New("the number of clients and the timeout cannot be negative")
+	}
+	return nil
+}
+
+func (o Options) syncPolicy() storage.SyncPolicy {
+	if o.SyncEverySecond {
+		return storage.SyncEverySecond
+	}
+	return storage.SyncAlways
 }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 
 	"github.com/tidwall/redcon"
-
-	"github.com/bitroll/bitroll/storage"
 )
 
 // ErrNil is what a [Reply] gives for a missing value, such as GET's of a missing key.
@@ -26,12 +24,12 @@ type Reply struct {
 	err   error
 }
 
-// nextReply takes the first reply off wire. Commands after QUIT or SHUTDOWN have none.
+// nextReply takes the first reply off wire. Commands after SHUTDOWN have none.
 func nextReply(wire []byte) (first Reply, rest []byte) {
 	size, value := redcon.ReadNextRESP(wire)
 	switch {
 	case size == 0:
-		return Reply{err: storage.ErrClosed}, nil
+		return Reply{err: ErrClosed}, nil
 	case value.Type == redcon.Error:
 		return Reply{err: Error(value.Data)}, wire[size:]
 	}
@@ -56,6 +54,26 @@ func (r Reply) Bytes() ([]byte, error) {
 func (r Reply) Text() (string, error) {
 	p, err := r.Bytes()
 	return string(p), err
+}
+
+// Texts returns a list of strings, such as the reply of SMEMBERS.
+func (r Reply) Texts() ([]string, error) { return listOf(r, Reply.Text) }
+
+// Ints returns a list of integers, such as the reply of BITMAP.RANGE.
+func (r Reply) Ints() ([]int64, error) { return listOf(r, Reply.Int) }
+
+func listOf[T any](r Reply, convert func(Reply) (T, error)) ([]T, error) {
+	list, err := r.List()
+	if err != nil {
+		return nil, err
+	}
+	values := make([]T, len(list))
+	for i, element := range list {
+		if values[i], err = convert(element); err != nil {
+			return nil, fmt.Errorf("element %d: %w", i, err)
+		}
+	}
+	return values, nil
 }
 
 // Int returns an integer, or a string that holds one.

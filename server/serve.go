@@ -11,7 +11,6 @@ import (
 
 	"github.com/bitroll/bitroll/server/internal/command"
 	"github.com/bitroll/bitroll/server/internal/resp"
-	"github.com/bitroll/bitroll/storage"
 )
 
 const (
@@ -44,7 +43,7 @@ func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 		return nil, err
 	}
 	if !s.join() {
-		return nil, storage.ErrClosed
+		return nil, ErrClosed
 	}
 	near, far := net.Pipe()
 	s.users.Go(func() { s.serveClient(far, nil) })

@@ -28,6 +28,14 @@ import (
 	"github.com/bitroll/bitroll/storage"
 )
 
+var (
+	// ErrInUse is returned by [Open] for a folder that another server has open.
+	ErrInUse = storage.ErrInUse
+	// ErrClosed is the answer of a server that has stopped. [Server.Close]
+	// returns the cause, if that was a failure.
+	ErrClosed = storage.ErrClosed
+)
+
 // Server is an open data folder and the connections to it. Its methods are safe
 // for concurrent use.
 type Server struct {
@@ -50,16 +58,18 @@ type Server struct {
 	err     error // set before stopped is closed
 }
 
-// Open opens the data folder and recovers what a crash left in it. It returns
-// storage.ErrInUse if another server has the folder.
+// Open opens the data folder and recovers what a crash left in it.
 func Open(opts Options) (*Server, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
 	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	dir, err := filepath.Abs(opts.Dir)
+	dir, err := filepath.Abs(opts.Dir) // the program may change its directory later
 	if err != nil {
 		return nil, err
 	}
-	store, err := storage.Open(opts.Dir, storage.Options{
-		Sync:            opts.Sync,
+	store, err := storage.Open(dir, storage.Options{
+		Sync:            opts.syncPolicy(),
 		Databases:       opts.Databases,
 		MaxMemory:       opts.MaxMemory,
 		CheckpointBytes: opts.CheckpointBytes,

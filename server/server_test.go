@@ -13,14 +13,13 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
-	"github.com/bitroll/bitroll/storage"
 )
 
 func TestDataOutlivesTheServer(t *testing.T) {
 	opts := Options{Dir: t.TempDir()}
 	s, addr := start(t, opts)
 	dial(t, addr).do("SETBIT k 888888888 1\r\n", ":0\r\n")
-	if _, err := Open(opts); !errors.Is(err, storage.ErrInUse) {
+	if _, err := Open(opts); !errors.Is(err, ErrInUse) {
 		t.Errorf("a second Open = %v", err)
 	}
 	_, other := start(t, Options{})

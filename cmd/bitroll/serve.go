@@ -45,7 +45,7 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 	}
 
 	srv, err := server.Open(server.Options{
-		Dir: cfg.Dir, Sync: cfg.Sync, CheckpointBytes: cfg.CheckpointBytes, MaxMemory: cfg.MaxMemory,
+		Dir: cfg.Dir, SyncEverySecond: cfg.Sync == storage.SyncEverySecond, CheckpointBytes: cfg.CheckpointBytes, MaxMemory: cfg.MaxMemory,
 		Databases: cfg.Databases, MaxClients: cfg.MaxClients, Timeout: cfg.Timeout,
 		Password: cfg.Password, KeepPassword: cfg.ProtectedMode && open.beyondLoopback(),
 		Log: log, LogLevel: level, Version: currentVersion(), Config: open.chosenPorts(cfg).Report(),

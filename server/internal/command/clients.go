@@ -68,6 +68,8 @@ type registry struct {
 	epoch  time.Time
 	lastID atomic.Int64
 
+	localCommands atomic.Int64
+
 	mu      sync.Mutex
 	clients map[int64]*client
 	totals  clientStats // its commands are those of clients that have left
@@ -124,6 +126,7 @@ func (c *call) clientStats() clientStats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	stats := r.totals
+	stats.commands += r.localCommands.Load()
 	for _, client := range r.clients {
 		status := client.currentStatus()
 		stats.commands += status.commands

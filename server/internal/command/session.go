@@ -51,6 +51,13 @@ func (s *Session) Pristine() bool {
 		s.tracker == nil && s.call.reply.Protocol() == 2 && !s.InTransaction() && !s.Closing() && !s.download.active()
 }
 
+// CountLocalCommands adds what a local session has run to the server's total.
+// It may be dropped without Close, so that cannot wait.
+func (s *Session) CountLocalCommands() {
+	s.call.engine.clients.localCommands.Add(s.processed)
+	s.processed = 0
+}
+
 // InTransaction reports whether a MULTI awaits its EXEC.
 func (s *Session) InTransaction() bool { return s.queue.open }
 
