@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -107,11 +108,13 @@ func TestRelativeFolderOutlastsAChangeOfDirectory(t *testing.T) {
 	t.Chdir(home)
 	s := open(t, Options{Dir: "data"})
 	t.Chdir(t.TempDir())
-	s.DoAll([]any{"SET", "k", 1}, []any{"SAVE"}, []any{"INCR", "k"})
-	if err := s.Close(); err != nil {
+	backup := s.DoAll([]any{"SET", "k", 1}, []any{"SNAPSHOT", "TAKE"})[1]
+	if err := errors.Join(backup.Err(), s.Close()); err != nil {
 		t.Fatal(err)
 	}
-	wantValue(t, open(t, Options{Dir: home + "/data"}).Do("GET", "k").Int, 2)
+	if journals, _ := filepath.Glob(filepath.Join(home, "data", "journal.*")); len(journals) > 0 {
+		t.Errorf("a clean stop left %v", journals)
+	}
 }
 
 func TestBadArgumentRunsNoCommand(t *testing.T) {
