@@ -10,7 +10,7 @@ func infoCommands() []command {
 	return []command{{
 		name:    "INFO",
 		syntax:  "[section ...]",
-		summary: "Returns figures about the server, by default of all sections: server, clients, memory, persistence, stats, replication, cluster and keyspace.",
+		summary: "Returns figures about the server, by default of all sections: server, clients, memory, persistence, stats, replication, cpu, cluster and keyspace.",
 		arity:   -1,
 		run:     info,
 		example: `

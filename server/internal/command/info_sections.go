@@ -47,7 +47,7 @@ func (r *report) sections() []infoSection {
 	return []infoSection{
 		{"Server", r.writeServer}, {"Clients", r.writeClients}, {"Memory", r.writeMemory},
 		{"Persistence", r.writePersistence}, {"Stats", r.writeStats}, {"Replication", r.writeReplication},
-		{"Cluster", r.writeCluster}, {"Keyspace", r.writeKeyspace},
+		{"CPU", r.writeCPU}, {"Cluster", r.writeCluster}, {"Keyspace", r.writeKeyspace},
 	}
 }
 
@@ -81,6 +81,9 @@ func (r *report) writeMemory() {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(samples)
 	r.size("used_memory", r.stats.UsedMemory)
+	if resident, known := residentBytes(); known {
+		r.size("used_memory_rss", resident)
+	}
 	r.size("used_memory_unsaved", r.stats.UnsavedBytes)
 	r.size("used_memory_runtime", int64(samples[0].Value.Uint64()-samples[1].Value.Uint64()))
 	r.size("maxmemory", r.stats.MaxMemory)
@@ -115,6 +118,13 @@ func (r *report) writeStats() {
 func (r *report) writeReplication() {
 	r.field("role", "master")
 	r.field("connected_slaves", 0)
+}
+
+func (r *report) writeCPU() {
+	if system, user, known := processorTime(); known {
+		r.field("used_cpu_sys", fmt.Sprintf("%.6f", system.Seconds()))
+		r.field("used_cpu_user", fmt.Sprintf("%.6f", user.Seconds()))
+	}
 }
 
 func (r *report) writeCluster() { r.field("cluster_enabled", 0) }

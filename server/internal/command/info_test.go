@@ -54,7 +54,7 @@ func TestInfoSections(t *testing.T) {
 	h.expect("INFO nosuch", `""`)
 	h.replies.SetProtocol(3)
 	for _, line := range []string{"INFO", "INFO all", "INFO default", "INFO everything"} {
-		if got := h.flat(line); got[0] != '=' || strings.Count(got, "# ") != 8 {
+		if got := h.flat(line); got[0] != '=' || strings.Count(got, "# ") != 9 {
 			t.Errorf("%s: %q", line, got)
 		}
 	}
