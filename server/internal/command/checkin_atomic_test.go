@@ -58,7 +58,7 @@ func checkinWrites() [][2]string {
 func checkinReads() []string {
 	return []string{
 		"COUNT b 1", "STREAK b 1", "LONGEST b 1", "CALENDAR b 2", "STATS b 1", "CONFIG b", "ACTIVE b week",
-		"USERS b 0 week", "DAILY b week", "RETENTION b week OFFSETS 1 5", "TOP b STREAK 5", "TOP b TOTAL 5",
+		"USERS b 0 week", "DAILY b week", "RETENTION b week OFFSETS 1 5", "TOP b STREAK 5", "TOP b TOTAL 5", "RECORDS b 0",
 	}
 }
 
@@ -111,7 +111,7 @@ func TestCheckinWithoutChangeCreatesNoBoard(t *testing.T) {
 func TestCheckinCommandsAreInCommandDocs(t *testing.T) {
 	h := newHarness(t)
 	for name := range strings.FieldsSeq("sign unsign count streak longest calendar makeup excuse stats forget " +
-		"config holiday trim active users store daily retention top load") {
+		"config holiday trim active users store daily retention top load records") {
 		docs := h.do("COMMAND DOCS checkin." + name)
 		for _, part := range []string{"checkin." + name, "summary", "arguments", "board"} {
 			if !strings.Contains(docs, `"`+part+`"`) {

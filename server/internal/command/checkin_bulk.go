@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
@@ -25,6 +26,24 @@ func (f *checkins) bulkCommands() []command {
 			(integer) 3
 			> CHECKIN.CALENDAR daily 1234 2024-W40
 			"01M1000"`,
+	}, {
+		name:   "CHECKIN.RECORDS",
+		syntax: "board cursor [COUNT n]",
+		summary: "Returns the next cursor and a page of all users in joining order, each as the name and three " +
+			"strings of dates: the signed, the made-up and the excused. Cursors work as in CHECKIN.USERS.",
+		arity: -3,
+		keys:  readsKey(1),
+		flags: readOnly,
+		run:   listRecords,
+		example: `
+			> CHECKIN.LOAD daily 1234 2024-10-01 2024-10-03 MADEUP 2024-10-02
+			(integer) 3
+			> CHECKIN.RECORDS daily 0
+			1) "0"
+			2) 1) 1) "1234"
+			      2) "2024-10-01 2024-10-03"
+			      3) "2024-10-02"
+			      4) ""`,
 	}}
 }
 
@@ -80,4 +99,47 @@ func parseHistory(clock checkin.Clock, user []byte, dates [][]byte) ([]checkin.C
 		}
 	}
 	return changes, nil
+}
+
+func listRecords(c *call, args [][]byte) error {
+	cursor, err := parseCursor(args[1])
+	if err != nil {
+		return err
+	}
+	q, count := reportArgs{rest: args[2:]}, defaultScanCount
+	if q.take("COUNT") {
+		if count, err = q.number("COUNT", 1); err != nil {
+			return err
+		}
+	}
+	if len(q.rest) > 0 {
+		return fmt.Errorf("syntax error at %q; only COUNT and a number may come there", excerpt(q.rest[0], maxExcerpt))
+	}
+	board, err := c.tx.Board(args[0])
+	if err != nil {
+		return err
+	}
+	records, next := board.Records(cursor, count)
+	c.replyCursor(next)
+	c.reply.Array(len(records))
+	for _, record := range records {
+		c.reply.Array(4)
+		c.reply.BulkString(record.User)
+		c.replyDays(record.Signed)
+		c.replyDays(record.MadeUp)
+		c.replyDays(record.Excused)
+	}
+	return nil
+}
+
+// replyDays overwrites c.buffer.
+func (c *call) replyDays(days []checkin.Day) {
+	c.buffer = c.buffer[:0]
+	for i, day := range days {
+		if i > 0 {
+			c.buffer = append(c.buffer, ' ')
+		}
+		c.buffer = day.Append(c.buffer)
+	}
+	c.reply.Bulk(c.buffer)
 }

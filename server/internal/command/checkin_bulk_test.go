@@ -42,3 +42,18 @@ func TestCheckinLoadIsAllOrNone(t *testing.T) {
 		h.expect("DBSIZE", integer(0))
 	}
 }
+
+func TestCheckinRecords(t *testing.T) {
+	h := newHarness(t)
+	h.given("CHECKIN.LOAD b both 2024-10-03 1999-01-01 MADEUP 2024-10-02", "CHECKIN.SIGN b gone",
+		"CHECKIN.LOAD b late MADEUP 2024-10-04", "CHECKIN.EXCUSE b away 2025-01-01..2025-01-02", "CHECKIN.FORGET b gone")
+	h.restart()
+	h.expect("CHECKIN.RECORDS b 0 COUNT 2", numbered(`"3"`, numbered(
+		numbered(`"both"`, `"1999-01-01 2024-10-03"`, `"2024-10-02"`, `""`),
+		numbered(`"late"`, `""`, `"2024-10-04"`, `""`))))
+	h.expect("CHECKIN.RECORDS b 3", numbered(`"0"`, numbered(numbered(`"away"`, `""`, `""`, `"2025-01-01 2025-01-02"`))))
+	for _, past := range []string{"b 18446744073709551615", "missing 0"} {
+		h.expect("CHECKIN.RECORDS "+past, numbered(`"0"`, "(empty array)"))
+	}
+	h.expect("CHECKIN.RECORDS b 0 all", `(error) ERR syntax error at "all"; only COUNT and a number may come there`)
+}
