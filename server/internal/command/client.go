@@ -10,7 +10,7 @@ func clientCommands() []command {
 		name:        "CLIENT",
 		summary:     "Describes and controls connections.",
 		arity:       -2,
-		subcommands: slices.Concat(identitySubcommands(), clientListSubcommands(), trackingSubcommands()),
+		subcommands: slices.Concat(identitySubcommands(), clientListSubcommands(), clientKillSubcommands(), trackingSubcommands()),
 	}}
 }
 

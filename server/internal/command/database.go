@@ -71,3 +71,22 @@ func flushDB(c *call, args [][]byte) error {
 func isFlushMode(args [][]byte) bool {
 	return len(args) == 0 || (len(args) == 1 && (is(args[0], "ASYNC") || is(args[0], "SYNC")))
 }
+
+const (
+	errDatabaseRange replyError = "ERR DB index is out of range"
+	errInt32Range    replyError = "ERR value is out of range, value must between -2147483648 and 2147483647"
+)
+
+// parseDatabase reads the number of a database, for SELECT, MOVE and COPY.
+func parseDatabase(arg []byte, databases int) (int, error) {
+	n, err := parseInt(arg)
+	switch {
+	case err != nil:
+		return 0, err
+	case n != int64(int32(n)):
+		return 0, errInt32Range
+	case n < 0 || n >= int64(databases):
+		return 0, errDatabaseRange
+	}
+	return int(n), nil
+}

@@ -71,22 +71,6 @@ func (t *tracker) notice(e storage.Event) {
 	}
 }
 
-func (t *tracker) covers(key []byte) bool {
-	if len(t.prefixes) == 0 {
-		return true
-	}
-	_, found := slices.BinarySearchFunc(t.prefixes, key, func(prefix string, key []byte) int {
-		switch start := key[:min(len(key), len(prefix))]; {
-		case prefix < string(start):
-			return -1
-		case prefix > string(start):
-			return 1
-		}
-		return 0
-	})
-	return found
-}
-
 // track watches the keys that a command is about to read. They are claimed.
 func (s *Session) track(cmd *command, request [][]byte) {
 	t := s.tracker
