@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	errFieldType replyError = "ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is."
-	errOverflow  replyError = "ERR Invalid OVERFLOW type specified"
+	errFieldType    replyError = "ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is."
+	errOverflowMode replyError = "ERR Invalid OVERFLOW type specified"
 )
 
 // maxKeptFieldOps bounds the scratch space that one long BITFIELD leaves with its connection.
@@ -128,5 +128,5 @@ func parseOverflow(arg []byte) (bitmap.Overflow, error) {
 	case is(arg, "FAIL"):
 		return bitmap.Fail, nil
 	}
-	return 0, errOverflow
+	return 0, errOverflowMode
 }

@@ -69,17 +69,17 @@ func exportBitmap(c *call, args [][]byte) error {
 		return err
 	case len(payload) > maxCopyBytes:
 		c.reply.Pin(cap(payload))
-		c.reply.BulkFrom(exported(payload), 0, uint64(len(payload)))
+		c.reply.BulkFrom(exportedPayload(payload), 0, uint64(len(payload)))
 	default:
 		c.reply.Bulk(payload)
 	}
 	return nil
 }
 
-// exported is a payload that is sent from where it lies.
-type exported []byte
+// exportedPayload is a payload that is sent from where it lies.
+type exportedPayload []byte
 
-func (p exported) AppendRange(dst []byte, start, n uint64) []byte {
+func (p exportedPayload) AppendRange(dst []byte, start, n uint64) []byte {
 	return append(dst, p[start:start+n]...)
 }
 

@@ -11,7 +11,6 @@ const (
 	maxListedOffsets = 20_000_000
 
 	errTooManyOffsets replyError = "ERR BITMAP.RANGE returns at most 20,000,000 offsets at once; page through them with LIMIT"
-	errNegativeLimit  replyError = "ERR LIMIT can't be negative"
 )
 
 func bitmapRangeCommands() []command {

@@ -107,11 +107,6 @@ func (c *call) dayField(name string, day checkin.Day) {
 	c.reply.Bulk(c.buffer)
 }
 
-func (c *call) intField(name string, value int) {
-	c.reply.BulkString(name)
-	c.reply.Int(int64(value))
-}
-
 func (f *checkins) unsign(c *call, args [][]byte) error {
 	q, err := f.parseUserArgs(c, args)
 	if err != nil {

@@ -62,14 +62,11 @@ func (f *checkins) configure(c *call, args [][]byte) error {
 		return err
 	}
 	c.reply.Map(6)
-	c.reply.BulkString("tz")
-	c.reply.BulkString(cmp.Or(settings.Zone, c.zone.String()))
-	c.reply.BulkString("daystart")
-	c.reply.BulkString(fmt.Sprintf("%02d:%02d", settings.DayStart/60, settings.DayStart%60))
+	c.textField("tz", cmp.Or(settings.Zone, c.zone.String()))
+	c.textField("daystart", fmt.Sprintf("%02d:%02d", settings.DayStart/60, settings.DayStart%60))
 	c.intField("window", settings.Window)
 	c.intField("quota", settings.Quota)
-	c.reply.BulkString("weekend")
-	c.reply.BulkString(formatWeekend(settings.Weekend))
+	c.textField("weekend", formatWeekend(settings.Weekend))
 	c.intField("users", users)
 	return nil
 }

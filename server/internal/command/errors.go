@@ -16,9 +16,10 @@ type replyError string
 func (e replyError) Error() string { return string(e) }
 
 const (
-	errSyntax     replyError = "ERR syntax error"
-	errNotInteger replyError = "ERR value is not an integer or out of range"
-	errWrongType  replyError = "WRONGTYPE Operation against a key holding the wrong kind of value"
+	errSyntax        replyError = "ERR syntax error"
+	errNotInteger    replyError = "ERR value is not an integer or out of range"
+	errNegativeLimit replyError = "ERR LIMIT can't be negative"
+	errWrongType     replyError = "WRONGTYPE Operation against a key holding the wrong kind of value"
 )
 
 func errorText(err error) string {

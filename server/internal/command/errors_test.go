@@ -25,7 +25,7 @@ func TestBadArgumentsChangeNothing(t *testing.T) {
 			"SET k v EX x PX 1", "SET k v KEEPTTL EXAT 1", "SET k v PERSIST", "FLUSHALL NOW", "FLUSHALL SYNC ASYNC",
 		},
 		errFieldType:     {"BITFIELD k GET u64 x", "BITFIELD k GET i65 0", "BITFIELD k GET i0 0", "BITFIELD k GET I8 0", `BITFIELD k GET "" 0`},
-		errOverflow:      {"BITFIELD k SET u8 0 1 OVERFLOW CLAMP"},
+		errOverflowMode:  {"BITFIELD k SET u8 0 1 OVERFLOW CLAMP"},
 		errFieldReadOnly: {"BITFIELD_RO k GET u8 0 SET u8 0 1", "BITFIELD_RO k INCRBY u8 0 0"},
 		errNotSources:    {"BITOP NOT k a b"},
 		errExpireNX:      {"EXPIRE k x NX XX", "EXPIRE k 1 GT LT NX"},

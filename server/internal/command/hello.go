@@ -108,7 +108,7 @@ func hello(c *call, args [][]byte) error {
 	}
 	s.name = opts.name
 	c.reply.SetProtocol(opts.protocol)
-	describeServer(c.reply, s.client.id)
+	c.describeServer()
 	return nil
 }
 
@@ -141,22 +141,17 @@ func (o *helloOptions) parse(args [][]byte) error {
 }
 
 // describeServer names the Redis that clients may take this server for.
-func describeServer(reply *resp.Writer, clientID int64) {
-	text := func(key, value string) {
-		reply.BulkString(key)
-		reply.BulkString(value)
-	}
-	reply.Map(7)
-	text("server", "redis")
-	text("version", compatibleVersion)
-	reply.BulkString("proto")
-	reply.Int(int64(reply.Protocol()))
-	reply.BulkString("id")
-	reply.Int(clientID)
-	text("mode", "standalone")
-	text("role", "master")
-	reply.BulkString("modules")
-	reply.Array(0)
+func (c *call) describeServer() {
+	c.reply.Map(7)
+	c.textField("server", "redis")
+	c.textField("version", compatibleVersion)
+	c.intField("proto", c.reply.Protocol())
+	c.reply.BulkString("id")
+	c.reply.Int(c.session.client.id)
+	c.textField("mode", "standalone")
+	c.textField("role", "master")
+	c.reply.BulkString("modules")
+	c.reply.Array(0)
 }
 
 func resetSession(c *call, _ [][]byte) error {

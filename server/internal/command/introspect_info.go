@@ -142,10 +142,3 @@ func writeFlags(w *resp.Writer, names ...string) {
 		w.Status(name)
 	}
 }
-
-func writeStrings(w *resp.Writer, items []string) {
-	w.Array(len(items))
-	for _, item := range items {
-		w.BulkString(item)
-	}
-}

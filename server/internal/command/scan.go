@@ -90,10 +90,3 @@ func parsePattern(arg []byte) ([]byte, error) {
 func (opts *scanOptions) matches(name []byte) bool {
 	return !opts.hasPattern || glob.Match(opts.pattern, name)
 }
-
-// replyCursor starts a scan's reply. The array of what it found must follow.
-func (c *call) replyCursor(next uint64) {
-	var digits [20]byte
-	c.reply.Array(2)
-	c.reply.Bulk(strconv.AppendUint(digits[:0], next, 10))
-}

@@ -6,13 +6,12 @@ import (
 
 	"github.com/bitroll/bitroll/server/internal/resp"
 	"github.com/bitroll/bitroll/storage"
-	hashset "github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/storage/set"
 )
 
 const (
 	errNoSets      replyError = "ERR numkeys should be greater than 0"
 	errMissingSets replyError = "ERR Number of keys can't be greater than number of args"
-	errSetLimit    replyError = "ERR LIMIT can't be negative"
 
 	fewSets = 8
 )
@@ -25,7 +24,7 @@ func setAlgebraCommands() []command {
 		arity:   -2,
 		keys:    readsKeysFrom(1),
 		flags:   readOnly,
-		run:     listCombined(hashset.Intersection),
+		run:     listCombined(set.Intersection),
 		example: `
 			> SADD monday 1 2
 			(integer) 2
@@ -40,7 +39,7 @@ func setAlgebraCommands() []command {
 		arity:   -2,
 		keys:    readsKeysFrom(1),
 		flags:   readOnly,
-		run:     listCombined(hashset.Union),
+		run:     listCombined(set.Union),
 		example: `
 			> SADD monday 1 2
 			(integer) 2
@@ -57,7 +56,7 @@ func setAlgebraCommands() []command {
 		arity:   -2,
 		keys:    readsKeysFrom(1),
 		flags:   readOnly,
-		run:     listCombined(hashset.Difference),
+		run:     listCombined(set.Difference),
 		example: `
 			> SADD monday 1 2
 			(integer) 2
@@ -91,7 +90,7 @@ func setStoreCommands() []command {
 		arity:   -3,
 		keys:    slices.Concat(writesKey(1), readsKeysFrom(2)),
 		flags:   write | expands,
-		run:     storeCombined(hashset.Intersection),
+		run:     storeCombined(set.Intersection),
 		example: `
 			> SADD monday 1 2
 			(integer) 2
@@ -106,7 +105,7 @@ func setStoreCommands() []command {
 		arity:   -3,
 		keys:    slices.Concat(writesKey(1), readsKeysFrom(2)),
 		flags:   write | expands,
-		run:     storeCombined(hashset.Union),
+		run:     storeCombined(set.Union),
 		example: `
 			> SADD monday 1 2
 			(integer) 2
@@ -121,7 +120,7 @@ func setStoreCommands() []command {
 		arity:   -3,
 		keys:    slices.Concat(writesKey(1), readsKeysFrom(2)),
 		flags:   write | expands,
-		run:     storeCombined(hashset.Difference),
+		run:     storeCombined(set.Difference),
 		example: `
 			> SADD monday 1 2
 			(integer) 2
@@ -132,9 +131,9 @@ func setStoreCommands() []command {
 	}}
 }
 
-func listCombined(op hashset.Op) handler {
+func listCombined(op set.Op) handler {
 	return func(c *call, keys [][]byte) error {
-		sets, err := c.appendSets(make([]*hashset.Set, 0, fewSets), keys)
+		sets, err := c.appendSets(make([]*set.Set, 0, fewSets), keys)
 		if err != nil {
 			return err
 		}
@@ -144,23 +143,23 @@ func listCombined(op hashset.Op) handler {
 }
 
 // replyCombined goes over a large result twice, first for its length, rather than keep it.
-func (c *call) replyCombined(op hashset.Op, sets []*hashset.Set) {
+func (c *call) replyCombined(op set.Op, sets []*set.Set) {
 	count, first := 0, make([][]byte, 0, fewMembers)
-	hashset.EachCombined(op, sets, func(member []byte) {
+	set.EachCombined(op, sets, func(member []byte) {
 		if count++; count <= maxIntegerSet {
 			first = append(first, member)
 		}
 	})
 	c.reply.Set(count)
 	if count > len(first) {
-		hashset.EachCombined(op, sets, c.reply.Bulk)
+		set.EachCombined(op, sets, c.reply.Bulk)
 		return
 	}
 	c.sortIntegers(first)
 	c.replyEach(first)
 }
 
-func storeCombined(op hashset.Op) handler {
+func storeCombined(op set.Op) handler {
 	return func(c *call, args [][]byte) error {
 		size, err := c.tx.CombineSets(op, args[0], args[1:])
 		c.reply.Int(int64(size))
@@ -180,11 +179,11 @@ func sintercard(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	sets, err := c.appendSets(make([]*hashset.Set, 0, fewSets), args[1:1+count])
+	sets, err := c.appendSets(make([]*set.Set, 0, fewSets), args[1:1+count])
 	if err != nil {
 		return err
 	}
-	c.reply.Int(int64(hashset.CountCommon(sets, limit)))
+	c.reply.Int(int64(set.CountCommon(sets, limit)))
 	return nil
 }
 
@@ -195,14 +194,14 @@ func parseSetLimit(args [][]byte) (limit int, err error) {
 		}
 		n, ok := resp.ParseInt(args[1])
 		if !ok || n < 0 {
-			return 0, errSetLimit
+			return 0, errNegativeLimit
 		}
 		limit = int(min(n, math.MaxInt))
 	}
 	return limit, nil
 }
 
-func (c *call) appendSets(sets []*hashset.Set, keys [][]byte) ([]*hashset.Set, error) {
+func (c *call) appendSets(sets []*set.Set, keys [][]byte) ([]*set.Set, error) {
 	for _, key := range keys {
 		s, err := c.tx.Set(key)
 		if err != nil {

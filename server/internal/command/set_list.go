@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
-	hashset "github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/storage/set"
 )
 
 // Redis scans a set up to these sizes in one call, and lists one of integers in
@@ -93,12 +93,12 @@ func sscan(c *call, args [][]byte) error {
 	return nil
 }
 
-func (c *call) replySet(s *hashset.Set) {
+func (c *call) replySet(s *set.Set) {
 	c.reply.Set(s.Len())
 	c.replyMembers(s)
 }
 
-func (c *call) replyMembers(s *hashset.Set) {
+func (c *call) replyMembers(s *set.Set) {
 	if s.Len() > maxIntegerSet || !allIntegers(s) {
 		s.Each(c.reply.Bulk)
 		return
@@ -109,13 +109,7 @@ func (c *call) replyMembers(s *hashset.Set) {
 	c.replyEach(members)
 }
 
-func (c *call) replyEach(members [][]byte) {
-	for _, member := range members {
-		c.reply.Bulk(member)
-	}
-}
-
-func allIntegers(s *hashset.Set) bool {
+func allIntegers(s *set.Set) bool {
 	all := true
 	for cursor, more := uint64(0), true; more && all; more = cursor != 0 {
 		cursor = s.Scan(cursor, fewMembers, func(member []byte) {

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
-	hashset "github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/storage/set"
 )
 
 const (
@@ -137,7 +137,7 @@ func pickMany(c *call, key []byte, count int64) error {
 	return nil
 }
 
-func pickWithRepeats(c *call, s *hashset.Set, count int64) error {
+func pickWithRepeats(c *call, s *set.Set, count int64) error {
 	if count > 1 && count > int64(maxRepeatedBytes/(s.MeanLength()+bulkOverhead)) {
 		return errRepeats
 	}

@@ -26,7 +26,7 @@ func stringCommands() []command {
 		arity:   -3,
 		keys:    writesKey(1),
 		flags:   write,
-		run:     set,
+		run:     setString,
 		example: `
 			> SET state idle NX EX 60
 			OK
@@ -64,7 +64,7 @@ func get(c *call, args [][]byte) error {
 	return c.replyRange(value, 0, value.Len())
 }
 
-func set(c *call, args [][]byte) error {
+func setString(c *call, args [][]byte) error {
 	key, value := args[0], args[1]
 	opts, err := parseSetOptions(args[2:], setOptionsOfSet)
 	if err != nil {

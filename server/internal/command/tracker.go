@@ -143,10 +143,7 @@ func (s *Session) startInvalidation() {
 
 func (s *Session) invalidate(keys ...string) {
 	s.startInvalidation()
-	s.call.reply.Array(len(keys))
-	for _, key := range keys {
-		s.call.reply.BulkString(key)
-	}
+	writeStrings(s.call.reply, keys)
 }
 
 func (s *Session) stopTracking() {

@@ -171,10 +171,7 @@ func clientTrackingInfo(c *call, _ [][]byte) error {
 	c.reply.BulkString("redirect")
 	c.reply.Int(redirection(c.session.tracker != nil))
 	c.reply.BulkString("prefixes")
-	c.reply.Array(len(prefixes))
-	for _, prefix := range prefixes {
-		c.reply.BulkString(prefix)
-	}
+	writeStrings(c.reply, prefixes)
 	return nil
 }
 
