@@ -1,11 +1,5 @@
 package command
 
-import (
-	"math"
-
-	"github.com/bitroll/bitroll/bitmap"
-)
-
 const errBitArgument replyError = "ERR The bit argument must be 1 or 0."
 
 func bitRangeCommands() []command {
@@ -83,16 +77,6 @@ func bitPos(c *call, args [][]byte) error {
 	return nil
 }
 
-// A span is an inclusive range as the client gave it, in bytes or bits.
-// Negative indexes count from the end of the string.
-type span struct {
-	start, end int64
-	inBits     bool
-	openEnded  bool // no end was given
-}
-
-func wholeString() span { return span{end: math.MaxInt64, openEnded: true} }
-
 // parseCountSpan reads [start end [BYTE|BIT]].
 func parseCountSpan(args [][]byte) (s span, err error) {
 	if len(args) == 0 {
@@ -141,59 +125,4 @@ func parseUnit(args [][]byte) (inBits bool, err error) {
 		return true, nil
 	}
 	return false, errSyntax
-}
-
-// resolve returns the span's first and last bit in a string of length bytes,
-// unless it is empty. It works from the last index, because a string can hold
-// 2^63 bits, one more than an int64 counts.
-func (s span) resolve(length uint64) (first, last uint64, ok bool) {
-	if length == 0 {
-		return 0, 0, false
-	}
-	bitsPerIndex := uint64(8)
-	lastIndex := int64(length - 1)
-	if s.inBits {
-		bitsPerIndex, lastIndex = 1, int64(length*8-1)
-	}
-	start, end := absoluteIndex(s.start, lastIndex), min(absoluteIndex(s.end, lastIndex), lastIndex)
-	if start > end {
-		return 0, 0, false
-	}
-	return uint64(start) * bitsPerIndex, (uint64(end)+1)*bitsPerIndex - 1, true
-}
-
-// absoluteIndex counts a negative index from the end, and stops at the start.
-func absoluteIndex(index, lastIndex int64) int64 {
-	if index < 0 {
-		return max(index+1+lastIndex, 0)
-	}
-	return index
-}
-
-func (s span) count(value *bitmap.Bitmap) uint64 {
-	if s == wholeString() {
-		return value.Count()
-	}
-	first, last, ok := s.resolve(value.Len())
-	// Reversed negative indexes count nothing, even when both stop at the start.
-	if !ok || (s.end < s.start && s.start < 0) {
-		return 0
-	}
-	return value.CountRange(first, last)
-}
-
-// find returns the offset of the span's first such bit, or -1.
-func (s span) find(value *bitmap.Bitmap, bit bool) int64 {
-	first, last, ok := s.resolve(value.Len())
-	if !ok {
-		return -1
-	}
-	if s.openEnded && last < bitmap.MaxOffset {
-		last++ // the first of the zeros that follow the string
-	}
-	offset, found := value.Find(bit, first, last)
-	if !found {
-		return -1
-	}
-	return int64(offset)
 }

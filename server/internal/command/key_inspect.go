@@ -1,8 +1,8 @@
 package command
 
 import (
-	"github.com/bitroll/bitroll/server/internal/resp"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/set"
 )
 
 func keyInspectionCommands() []command {
@@ -77,27 +77,25 @@ func (c *call) replyStringEncoding(key []byte) error {
 }
 
 func (c *call) replySetEncoding(key []byte) error {
-	const maxIntset, maxListpack, maxListpackMember = 512, 128, 64 // Redis's defaults
+	const maxListpackMember = 64 // Redis's default
 	members, err := c.tx.Set(key)
 	if err != nil {
 		return err
 	}
-	intset, listpack := members.Len() <= maxIntset, members.Len() <= maxListpack
-	if intset {
-		members.Each(func(member []byte) {
-			_, isInteger := resp.ParseInt(member)
-			intset, listpack = intset && isInteger, listpack && len(member) <= maxListpackMember
-		})
-	}
 	switch {
-	case intset:
+	case members.Len() <= maxIntegerSet && allIntegers(members):
 		c.reply.BulkString("intset")
-	case listpack:
+	case members.Len() <= maxSmallSet && longestMember(members) <= maxListpackMember:
 		c.reply.BulkString("listpack")
 	default:
 		c.reply.BulkString("hashtable")
 	}
 	return nil
+}
+
+func longestMember(members *set.Set) (length int) {
+	members.Each(func(member []byte) { length = max(length, len(member)) })
+	return length
 }
 
 func memoryUsage(c *call, args [][]byte) error {

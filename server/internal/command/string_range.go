@@ -114,23 +114,6 @@ func getRange(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	start, n := byteRange(first, last, int64(value.Len()))
+	start, n := span{start: first, end: last}.bytes(value.Len())
 	return c.replyRange(value, start, n)
-}
-
-// byteRange resolves GETRANGE's positions. As in Redis, one before the string stands for its first byte.
-func byteRange(first, last, length int64) (start, n uint64) {
-	if last < first && first < 0 {
-		return 0, 0
-	}
-	if first < 0 {
-		first = max(first+length, 0)
-	}
-	if last < 0 {
-		last = max(last+length, 0)
-	}
-	if last = min(last, length-1); last < first {
-		return 0, 0
-	}
-	return uint64(first), uint64(last - first + 1)
 }
