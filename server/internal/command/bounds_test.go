@@ -15,16 +15,6 @@ func newBoundedHarness(t testing.TB) *harness {
 	return h
 }
 
-// execLines runs lines as a transaction, and returns the reply to EXEC as it is sent.
-func (h *harness) execLines(lines ...string) string {
-	h.t.Helper()
-	h.expect("MULTI", "OK")
-	for _, line := range lines {
-		h.expect(line, "QUEUED")
-	}
-	return string(h.send(splitLine("EXEC")))
-}
-
 func formatEach(format string, n int) (lines []string) {
 	for i := range n {
 		lines = append(lines, fmt.Sprintf(format, i))

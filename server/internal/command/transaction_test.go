@@ -20,13 +20,26 @@ func (h *harness) another() *harness {
 	return other
 }
 
-// transact runs lines as a transaction and returns the reply to EXEC.
-func (h *harness) transact(lines ...string) string {
+// queue starts a transaction of some lines.
+func (h *harness) queue(lines []string) {
 	h.t.Helper()
 	h.expect("MULTI", "OK")
 	for _, line := range lines {
 		h.expect(line, "QUEUED")
 	}
+}
+
+// execLines is transact, with the reply as it is sent.
+func (h *harness) execLines(lines ...string) string {
+	h.t.Helper()
+	h.queue(lines)
+	return string(h.send(splitLine("EXEC")))
+}
+
+// transact runs lines as a transaction and returns the reply to EXEC.
+func (h *harness) transact(lines ...string) string {
+	h.t.Helper()
+	h.queue(lines)
 	return h.do("EXEC")
 }
 
