@@ -3,7 +3,7 @@ package bitmap
 import (
 	"slices"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // builder packs bits, which arrive in ascending order and a whole chunk at a

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 func allOps() []Op { return []Op{And, Or, Xor, Not, Diff, Diff1, AndOr, One} }

@@ -25,6 +25,13 @@
 // itself. Copy a Bitmap with [Bitmap.Clone], as assignment leaves two values
 // that share their state.
 //
-// The package does no I/O. A bitmap made by [Thaw] loads its pieces from a
-// [piece.Source] as it needs them, and panics with a [piece.Fault] if that fails.
+// The package does no I/O. [Bitmap.Export] and [Import] turn the set bits into
+// bytes and back.
+//
+// # For the store
+//
+// [Thaw], [MaxShort] and the methods Freeze, Held, Verify, Detach and Short serve
+// Bitroll's store, and no other program needs them. A thawed bitmap loads its
+// pieces from a piece.Source as it needs them, and panics with a piece.Fault if
+// that fails.
 package bitmap

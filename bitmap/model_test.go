@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // model is a Redis string at its most naive.

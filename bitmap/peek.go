@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // peekBit reads one bit of a saved piece without loading it.

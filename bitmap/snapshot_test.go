@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 func TestColdAccessReadsOnePiece(t *testing.T) {

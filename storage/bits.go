@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 const (

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
 	"github.com/bitroll/bitroll/storage/internal/journal"
-	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 
 // Report describes a folder that [Check] has read.

@@ -3,7 +3,7 @@ package storage
 import (
 	"time"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/journal"
 )

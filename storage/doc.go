@@ -1,6 +1,9 @@
 // Package storage is Bitroll's keyspace: atomic access to keys, expiry, the
 // memory budget and recovery.
 //
+// It exists for package server and the bitroll command, and may change with
+// them. A program that embeds Bitroll needs package server alone.
+//
 // A [Store] is a folder. A [Tx] works on it: declare the keys, [Tx.Run] a
 // function that reads and writes them, and call [Tx.Sync] before telling anyone
 // the result.

@@ -1,9 +1,9 @@
 package storage
 
 import (
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/disk"
-	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 
 // The type of a record on disk is its Kind, with at most one of these flags.

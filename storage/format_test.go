@@ -10,11 +10,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
 	"github.com/bitroll/bitroll/storage/internal/journal"
-	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 
 var writeSample = flag.Bool("write-sample", false, "write the sample folder in testdata anew")

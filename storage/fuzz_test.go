@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // FuzzValue replaces the head and one piece of a saved value, as damage that

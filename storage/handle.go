@@ -5,7 +5,7 @@ import (
 	"cmp"
 
 	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/table"
 )
 

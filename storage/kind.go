@@ -3,9 +3,9 @@ package storage
 import (
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
-	"github.com/bitroll/bitroll/bitmap/piece"
-	"github.com/bitroll/bitroll/storage/internal/wire"
-	"github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // Kind is the type of a key's value. The numbers are part of the file format.

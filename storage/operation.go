@@ -6,8 +6,8 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
-	"github.com/bitroll/bitroll/storage/internal/wire"
-	"github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // A journal record is one transaction: the low byte of its epoch, then its

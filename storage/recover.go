@@ -3,8 +3,8 @@ package storage
 import (
 	"time"
 
+	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/journal"
-	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 
 // recoverJournal replays the journal of a run that did not end cleanly, and saves the

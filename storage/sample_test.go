@@ -11,7 +11,7 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
-	"github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/internal/set"
 )
 
 const (

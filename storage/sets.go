@@ -3,8 +3,8 @@ package storage
 import (
 	"time"
 
-	"github.com/bitroll/bitroll/storage/internal/wire"
-	"github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // Set returns a key's set, or nil, which reads as an empty one.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bitroll/bitroll/storage/set"
+	"github.com/bitroll/bitroll/internal/set"
 )
 
 // setModel is what each key's set should hold.

@@ -1,7 +1,7 @@
 package storage
 
 import (
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // Rename moves a key's value and deadline to another key, replacing it. It does

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/journal"
 )
 

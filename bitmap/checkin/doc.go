@@ -14,11 +14,14 @@
 // [Board.TopStreaks] and [Board.TopTotals] report on everyone.
 //
 // A board numbers its users in joining order and keeps three views of them,
-// each in pieces that are loaded, copied and saved apart (see package piece):
+// each in pieces that are loaded, copied and saved apart:
 //
 //	index   hash of a name -> number
 //	pages   number -> name and history, 64 users a page
 //	rolls   day -> bitmap of the numbers that signed, and of those new that day
 //
 // Any number of goroutines may read a board at once, but not beside a writer.
+//
+// [Thaw], [DecodeSelection], [Selection.Encode] and a board's methods Freeze, Held,
+// Verify and Prefetch serve Bitroll's store, and no other program needs them.
 package checkin

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // census is a board beside each user's signed days, in joining order.

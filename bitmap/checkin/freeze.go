@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 var errBadHead = errors.New("checkin: damaged head of a board")

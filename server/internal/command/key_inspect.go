@@ -1,8 +1,8 @@
 package command
 
 import (
+	"github.com/bitroll/bitroll/internal/set"
 	"github.com/bitroll/bitroll/storage"
-	"github.com/bitroll/bitroll/storage/set"
 )
 
 func keyInspectionCommands() []command {

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bitroll/bitroll/internal/set"
 	"github.com/bitroll/bitroll/server/internal/resp"
 	"github.com/bitroll/bitroll/storage"
-	"github.com/bitroll/bitroll/storage/set"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/bitroll/bitroll/internal/set"
 	"github.com/bitroll/bitroll/server/internal/resp"
-	"github.com/bitroll/bitroll/storage/set"
 )
 
 // Redis scans a set up to these sizes in one call, and lists one of integers in

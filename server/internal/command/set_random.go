@@ -3,8 +3,8 @@ package command
 import (
 	"math"
 
+	"github.com/bitroll/bitroll/internal/set"
 	"github.com/bitroll/bitroll/server/internal/resp"
-	"github.com/bitroll/bitroll/storage/set"
 )
 
 const (

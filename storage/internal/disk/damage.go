@@ -10,7 +10,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/folder"
 )
 

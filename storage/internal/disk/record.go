@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
-	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // Record is one key and its value. Those that the package hands out are valid

@@ -3,7 +3,7 @@ package disk
 import (
 	"encoding/binary"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // runSize bounds a staged value, which is folded in a single transaction.

@@ -3,7 +3,7 @@ package disk
 import (
 	"slices"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // Sweep deletes flushed spaces and the pieces that nothing refers to, and

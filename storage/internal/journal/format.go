@@ -24,7 +24,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
-	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 const (

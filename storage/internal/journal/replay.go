@@ -10,8 +10,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/folder"
-	"github.com/bitroll/bitroll/storage/internal/wire"
 )
 
 // Reasons why a journal cannot be replayed. Errors wrap them with the file's name.

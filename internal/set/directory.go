@@ -3,7 +3,7 @@ package set
 import (
 	"slices"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 const hashes = 1 << 32

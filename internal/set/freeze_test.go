@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // memorySource keeps saved pieces in memory and counts its reads.

@@ -13,7 +13,7 @@ package set
 import (
 	"github.com/zeebo/xxh3"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/prefetch"
 )
 

@@ -2,8 +2,7 @@
 //
 // A large value (a bitmap, a set, a check-in board) is a small head plus a
 // series of pieces of a few kilobytes, each behind a [Cell]. A piece is the
-// unit of loading, of copy-on-write and of saving. Programs that keep their
-// values in memory never need this package.
+// unit of loading, of copy-on-write and of saving.
 //
 // A cell that is shared or saved never changes again: [Edit] puts a private
 // copy in its place. Snapshots are therefore cheap, and a saved piece keeps its

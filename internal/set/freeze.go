@@ -7,8 +7,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/bitroll/bitroll/bitmap/piece"
-	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // A head is the seed in 8 bytes, then three uvarints for each piece: the width

@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/bitroll/bitroll/internal/prefetch"
-	"github.com/bitroll/bitroll/storage/internal/wire"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 const (
