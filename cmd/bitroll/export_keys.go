@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,8 +13,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 )
-
-const keysAtOnce = 512
 
 // exportCommands writes the commands that rebuild the chosen keys in Redis.
 func exportCommands(ctx context.Context, from *store, opts *exportOptions, stdout, stderr io.Writer) error {
@@ -31,8 +30,8 @@ func exportCommands(ctx context.Context, from *store, opts *exportOptions, stdou
 		return err
 	}
 	e.summarize(from.folder == nil)
-	if e.boards+e.tooLong > 0 {
-		return incompleteError(fmt.Sprintf("the export lacks %s that Redis cannot hold, named above", countKeys(e.boards+e.tooLong)))
+	if n := e.boards + e.tooLong + e.mixed; n > 0 {
+		return incompleteError("the export has no exact copy of " + countKeys(n) + ", named above")
 	}
 	return nil
 }
@@ -67,6 +66,7 @@ type exporter struct {
 
 	strings, sets   int64 // written
 	boards, tooLong int64 // left out
+	mixed           int64 // written, but changed meanwhile
 }
 
 func (e *exporter) writeDatabases(ctx context.Context, from *store, databases []filledDatabase, match string) error {
@@ -87,26 +87,27 @@ func (e *exporter) writeDatabases(ctx context.Context, from *store, databases []
 	return e.out.w.Flush()
 }
 
-func (e *exporter) writeMatching(ctx context.Context, match string, reached func(share float64)) error {
-	for cursor, more := uint64(0), true; more; more = cursor != 0 {
-		scan := redis.NewScanCmd(ctx, nil, "SCAN", cursor, "MATCH", match, "COUNT", keysAtOnce)
-		if err := e.client.Process(ctx, scan); err != nil {
-			return err
+func (e *exporter) writeMatching(ctx context.Context, match string, reached func(share float64)) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	batches := make(chan *keyBatch, batchesAhead)
+	go e.readAhead(ctx, match, batches)
+	for b := range batches { // to the end even after a failure, so that no read outlives the store
+		if err = cmp.Or(err, <-b.done); err == nil {
+			reached(float64(b.cursor) / math.MaxUint64) // A cursor is a place among evenly spread hashes.
+			err = e.writeBatch(ctx, b)
 		}
-		reached(float64(cursor) / math.MaxUint64) // A cursor is a place among evenly spread hashes.
-		var keys []string
-		keys, cursor = scan.Val()
-		if err := e.writeKeys(ctx, keys); err != nil {
-			return err
+		if err != nil {
+			stop()
 		}
 	}
-	return nil
+	return err
 }
 
-// leaveOut names a key that Redis cannot hold.
-func (e *exporter) leaveOut(key, why string) {
+// name reports a key that has no exact copy.
+func (e *exporter) name(key, what string) {
 	e.progress.finish()
-	_, _ = fmt.Fprintf(e.stderr, "left out %q in database %d: %s\n", key, e.db, why)
+	_, _ = fmt.Fprintf(e.stderr, "%q in database %d %s\n", key, e.db, what)
 }
 
 func (e *exporter) summarize(live bool) {
@@ -120,6 +121,7 @@ func (e *exporter) summarize(live bool) {
 	say(e.out.selected >= usualDatabases, "load them only into a server with at least %d databases; with fewer, SELECT fails and keys land in the wrong one",
 		e.out.selected+1)
 	say(live, "the server was running, so this is a copy of one moment only if nothing wrote to it meanwhile")
+	say(e.mixed > 0, "keys that kept changing: %d; stop the writers, or export a restored backup", e.mixed)
 	say(e.boards > 0, "boards left out: %d; write each with: bitroll export board.csv --board KEY --db N", e.boards)
 	say(e.tooLong > 0, "bitmaps left out: %d; write each as a Roaring file with: redis-cli -n N --raw -D '' BITMAP.EXPORT KEY 64 > bitmap.bin", e.tooLong)
 }

@@ -115,7 +115,7 @@ func awkwardKeys() [][]any {
 	for i := range 60 {
 		key, span := fmt.Sprint("mixed", i), 1<<(8+r.IntN(21))
 		bits := []any{"BITMAP.ADD", key}
-		for range []int{1, fewBits + 1, offsetsAtOnce - 1, offsetsAtOnce, 3 * offsetsAtOnce}[i%5] {
+		for range []int{fewBits, fewBits + 1, offsetsAtOnce - 1, offsetsAtOnce, 3 * offsetsAtOnce}[i%5] {
 			bits = append(bits, r.IntN(8*span))
 		}
 		commands = append(commands, bits)
@@ -201,7 +201,7 @@ func TestExportNamesWhatRedisCannotHold(t *testing.T) {
 	_, report := runExport(t, 3, file, "--dir", dir)
 	for _, want := range []string{
 		`"ids\x1b[2J" in database 0`, `"cleared" in database 0`, `"daily" in database 2`, "exported 1 key ",
-		"boards left out: 1", "--board KEY", "bitmaps left out: 2", "BITMAP.EXPORT KEY 64", "lacks 3 keys",
+		"boards left out: 1", "--board KEY", "bitmaps left out: 2", "BITMAP.EXPORT KEY 64", "no exact copy of 3 keys",
 	} {
 		if !strings.Contains(report, want) {
 			t.Errorf("no %q in:\n%s", want, report)
