@@ -31,7 +31,7 @@ kvrocks_binary = $(KVROCKS)
 # $(call conda,prefix,package)
 conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
 
-.PHONY: help docs build run test race soak vet lint cross compat record bench
+.PHONY: help docs build run test race soak vet lint cross dist compat record bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -71,6 +71,9 @@ lint: $(GOLANGCI_LINT) ## Run the linters, which also check the layering
 cross: ## Check that everything compiles for macOS and Windows
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+
+dist: ## Build release archives and their checksums in dist/; PLATFORMS=linux/amd64 builds fewer
+	go run ./cmd/bitroll-dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
 compat: build $(REDIS) $(PYTHON) testdata/clients/node_modules ## Compare with Redis and run its clients; ARGS="-seeds 100" compares more
 	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
