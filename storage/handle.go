@@ -42,6 +42,14 @@ func (h *handle) setBytes(p []byte) {
 
 func (h *handle) setObject(value piece.Value) { h.kind, h.value = kindOf(value), value }
 
+// expect checks that the key is missing or of the given kind.
+func (h *handle) expect(kind Kind) error {
+	if h.kind != kind && h.kind != KindNone {
+		return ErrWrongType
+	}
+	return nil
+}
+
 // bitmap returns the value of a key that is a string or missing.
 func (h *handle) bitmap() *bitmap.Bitmap {
 	if h.value != nil {
@@ -85,17 +93,4 @@ func compareHandles(a, b *handle) int {
 		return cmp.Compare(a.hash, b.hash)
 	}
 	return cmp.Or(cmp.Compare(a.db, b.db), bytes.Compare(a.key, b.key))
-}
-
-// searchHandles returns the index of the first handle with this hash or a higher one.
-func searchHandles(sorted []handle, hash uint64) int {
-	low, high := 0, len(sorted)
-	for low < high {
-		if middle := (low + high) / 2; sorted[middle].hash < hash {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low
 }

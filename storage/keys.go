@@ -43,6 +43,19 @@ func (tx *Tx) Footprint(key []byte) int {
 	return size + objectOverhead + footprint(h.release())
 }
 
+// Held returns, in constant time, the bytes of a key's value that cannot leave
+// memory while the transaction runs.
+func (tx *Tx) Held(db int, key []byte) int {
+	switch h := tx.handleIn(db, key); {
+	case h.kind == KindNone:
+		return 0
+	case h.value != nil:
+		return h.value.Held()
+	default:
+		return h.own.Held()
+	}
+}
+
 // Size returns the number of keys in the selected database. As in Redis, that
 // includes expired keys in the moments before they are removed.
 func (tx *Tx) Size() int64 {

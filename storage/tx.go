@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"bytes"
 	"fmt"
 	"time"
 
@@ -171,51 +170,6 @@ func (tx *Tx) space(db int) *space {
 		return tx.flushed[db]
 	}
 	return tx.store.spaces[db].Load()
-}
-
-// find returns the handle of a declared key, or nil.
-func (tx *Tx) find(db int, key []byte) *handle {
-	const hashAbove = 4 // Comparing a few keys is quicker than hashing one.
-	candidates := tx.handles
-	if len(candidates) > hashAbove {
-		hash := tx.store.hash(key)
-		candidates = candidates[searchHandles(candidates, hash):]
-		same := 0
-		for same < len(candidates) && candidates[same].hash == hash {
-			same++
-		}
-		candidates = candidates[:same]
-	}
-	for i := range candidates {
-		if h := &candidates[i]; h.db == db && bytes.Equal(h.key, key) {
-			return h
-		}
-	}
-	return nil
-}
-
-// handle returns the handle of a key in the selected database.
-func (tx *Tx) handle(key []byte) *handle { return tx.handleIn(tx.db, key) }
-
-func (tx *Tx) appendHandles(dst []*handle, keys [][]byte) []*handle {
-	for _, key := range keys {
-		dst = append(dst, tx.handle(key))
-	}
-	return dst
-}
-
-func (tx *Tx) handleIn(db int, key []byte) *handle {
-	// Most transactions have one key, and are asked for the very slice that declared it.
-	if len(tx.handles) == 1 {
-		if h := &tx.handles[0]; len(key) == len(h.key) && len(key) > 0 && &key[0] == &h.key[0] && h.db == db {
-			return h
-		}
-	}
-	h := tx.find(db, key)
-	if h == nil {
-		panic("storage: use of a key that was not declared")
-	}
-	return h
 }
 
 // change marks a key as changed. It comes before any change in place.

@@ -22,16 +22,3 @@ func (tx *Tx) Tentatively(fn func() error) error {
 	}
 	return err
 }
-
-// Held returns, in constant time, the bytes of a key's value that cannot leave
-// memory while the transaction runs.
-func (tx *Tx) Held(db int, key []byte) int {
-	switch h := tx.handleIn(db, key); {
-	case h.kind == KindNone:
-		return 0
-	case h.value != nil:
-		return h.value.Held()
-	default:
-		return h.own.Held()
-	}
-}
