@@ -47,8 +47,7 @@ func (p *pieced) share(entries []entry) *pieced {
 	return q
 }
 
-// Footprint returns the bytes of heap that the value now keeps in memory,
-// including pieces that it shares with others. It counts as a read.
+// Footprint implements [piece.Value].
 func (b *Bitmap) Footprint() int {
 	if b.long == nil {
 		return cap(b.short)

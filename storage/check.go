@@ -49,9 +49,6 @@ func CheckContext(ctx context.Context, dir string, progress func(done, total int
 }
 
 func inspect(ctx context.Context, dir string, progress func(done, total int64)) (report Report, err error) {
-	if progress == nil {
-		progress = func(_, _ int64) {}
-	}
 	pass := func(n int64) disk.Proceed {
 		show := half(progress, n)
 		return func(done, total int64) error { show(done, total); return ctx.Err() }

@@ -28,7 +28,7 @@ func (s *Store) checkpoint(kind checkpointKind) error {
 		return err
 	}
 	started := time.Now()
-	reached, _ := s.checkpoints.progress()
+	reached, _ := s.checkpoints.latest()
 	reached.at, reached.changes = s.opts.Now(), s.tally().changes
 	if kind == routineCheckpoint && s.journal.End() == reached.position && s.memory.unsavedBytes() == 0 {
 		s.checkpoints.end(reached)
@@ -65,7 +65,7 @@ type checkpoint struct {
 	pieces map[piece.Piece]piece.ID // staged; they learn their IDs once those can be read
 }
 
-func (c *checkpoint) save(reached progress) error {
+func (c *checkpoint) save(reached milestone) error {
 	if err := c.endEpoch(); err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (c *checkpoint) publish() error {
 }
 
 // settle lets what was saved leave memory.
-func (c *checkpoint) settle(spaces []*space, reached progress) {
+func (c *checkpoint) settle(spaces []*space, reached milestone) {
 	for _, sp := range spaces {
 		c.eachSection(sp, func(sec *section) {
 			sec.settle()

@@ -16,7 +16,7 @@ func (tx *Tx) commit() error {
 		}
 		tx.publishCounts()
 		for db, fresh := range tx.flushed {
-			tx.announceFlush(db)
+			tx.announceFlush()
 			s.replaceSpace(db, fresh)
 		}
 	}

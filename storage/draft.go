@@ -47,7 +47,11 @@ func (d draft) install() error {
 	return folder.OS(d.parent).Sync()
 }
 
-// half reports one of two passes over a draft as its half of the whole work.
+// half reports one of two passes as its half of the whole work.
+// progress may be nil.
 func half(progress func(done, total int64), pass int64) func(done, total int64) {
+	if progress == nil {
+		return func(_, _ int64) {}
+	}
 	return func(done, total int64) { progress(pass*total+done, 2*total) }
 }

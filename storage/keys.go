@@ -40,7 +40,7 @@ func (tx *Tx) Footprint(key []byte) int {
 	if short, ok := h.short(); ok {
 		return size + len(short)
 	}
-	return size + objectOverhead + footprint(h.release())
+	return size + objectOverhead + h.release().Footprint()
 }
 
 // Held returns, in constant time, the bytes of a key's value that cannot leave

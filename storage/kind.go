@@ -44,8 +44,6 @@ func clone(value piece.Value) piece.Value {
 	}
 }
 
-func footprint(value piece.Value) int { return value.(interface{ Footprint() int }).Footprint() }
-
 // thaw rebuilds a value from what its Freeze returned.
 func thaw(kind Kind, head []byte, refs []piece.Ref) (piece.Value, error) {
 	switch kind {

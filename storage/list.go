@@ -160,7 +160,7 @@ func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error)
 	l.addOwn(tx, from)
 	l.tidy()
 	for i := range l.keys {
-		l.update(&l.keys[i], tx, sec)
+		l.keys[i].update(tx, sec)
 	}
 	return true, nil
 }
@@ -209,7 +209,7 @@ func (l *listing) tidy() {
 }
 
 // update replaces what the disk says about a key with anything newer.
-func (l *listing) update(k *listed, tx *Tx, sec *section) {
+func (k *listed) update(tx *Tx, sec *section) {
 	if len(tx.handles) > 0 {
 		if h := tx.find(tx.db, k.key); h != nil && h.changed {
 			k.kind, k.deadline = h.kind, h.deadline

@@ -27,18 +27,18 @@ type checkpoints struct {
 	cut      sync.Mutex
 	cutting  bool          // an epoch has ended and is not saved yet
 	finished chan struct{} // closed when the running or next checkpoint ends
-	saved    progress
+	saved    milestone
 }
 
-// progress is how far checkpoints have come.
-type progress struct {
+// milestone is how far checkpoints have come.
+type milestone struct {
 	count    int64
 	at       time.Time
 	position journal.Position
 	changes  int64
 }
 
-func (c *checkpoints) progress() (saved progress, cutting bool) {
+func (c *checkpoints) latest() (saved milestone, cutting bool) {
 	c.cut.Lock()
 	defer c.cut.Unlock()
 	return c.saved, c.cutting
@@ -76,7 +76,7 @@ func (c *checkpoints) begin() {
 	c.cutting = true
 }
 
-func (c *checkpoints) end(saved progress) {
+func (c *checkpoints) end(saved milestone) {
 	c.cut.Lock()
 	defer c.cut.Unlock()
 	c.cutting, c.saved = false, saved

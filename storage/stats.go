@@ -71,7 +71,7 @@ func (s *Store) tally() (sum tally) {
 
 // Stats returns the store's present figures. They are not one atomic snapshot.
 func (s *Store) Stats() Stats {
-	saved, cutting := s.checkpoints.progress()
+	saved, cutting := s.checkpoints.latest()
 	t := s.tally()
 	stats := Stats{
 		UsedMemory: s.memory.used(), MaxMemory: s.opts.MaxMemory, UnsavedBytes: max(0, s.memory.unsavedBytes()),

@@ -11,7 +11,6 @@ const AnyDB = -1
 
 // Event is a change to a key, or the flush of a database.
 type Event struct {
-	DB    int
 	Key   []byte // valid only during the call
 	Flush bool
 	By    *Tx
@@ -47,7 +46,7 @@ type watch struct {
 type watchers struct {
 	mu        sync.Mutex
 	ofFlushes map[*Watcher]struct{}
-	watchAll  atomic.Pointer[[]*Watcher]
+	ofAllKeys atomic.Pointer[[]*Watcher]
 }
 
 // NewWatcher returns a watcher that calls notify for each event, on the
@@ -139,11 +138,11 @@ func (w *Watcher) setWatchAll(wanted bool) {
 	if wanted {
 		list = append(list, w)
 	}
-	all.watchAll.Store(&list)
+	all.ofAllKeys.Store(&list)
 }
 
 func (all *watchers) ofEverything() []*Watcher {
-	if list := all.watchAll.Load(); list != nil {
+	if list := all.ofAllKeys.Load(); list != nil {
 		return *list
 	}
 	return nil
@@ -159,7 +158,7 @@ func (s *shard) removeWatches(name string, remove func(watch) bool) {
 
 // announce tells watchers of a changed key. The shard's mutex is held.
 func (tx *Tx) announce(sh *shard, h *handle) {
-	event := Event{DB: h.db, Key: h.key, By: tx}
+	event := Event{Key: h.key, By: tx}
 	for _, w := range tx.store.watchers.ofEverything() {
 		w.notify(event)
 	}
@@ -179,11 +178,11 @@ func (tx *Tx) announce(sh *shard, h *handle) {
 	})
 }
 
-func (tx *Tx) announceFlush(db int) {
+func (tx *Tx) announceFlush() {
 	all := &tx.store.watchers
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for w := range all.ofFlushes {
-		w.notify(Event{DB: db, Flush: true, By: tx})
+		w.notify(Event{Flush: true, By: tx})
 	}
 }

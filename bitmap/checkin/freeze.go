@@ -120,8 +120,7 @@ func (b *Board) Held() int {
 	return b.directorySize() + b.dirty + b.rolls.held
 }
 
-// Footprint returns the bytes of heap that the board takes now, with the pieces
-// that it shares. It may run beside other readers.
+// Footprint implements [piece.Value].
 func (b *Board) Footprint() int {
 	if b == nil {
 		return 0

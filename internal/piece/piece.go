@@ -18,6 +18,10 @@ type Value interface {
 	// release: its directory and the pieces changed since the last Freeze.
 	Held() int
 
+	// Footprint returns the bytes of heap that the value now keeps in memory,
+	// including pieces that it shares with others. It counts as a read.
+	Footprint() int
+
 	// Freeze returns the value's head and its pieces, which it marks as shared.
 	// It loads nothing. It may run beside readers, but not beside a writer,
 	// Held or another Freeze.

@@ -42,8 +42,7 @@ func (s *Set) adopt(e entry) {
 	s.tally(&e, +1)
 }
 
-// Footprint returns the bytes of heap that the set now keeps in memory,
-// including pieces that it shares with others. It counts as a read.
+// Footprint implements [piece.Value].
 func (s *Set) Footprint() int {
 	size := s.directorySize()
 	for i := range s.entries {
