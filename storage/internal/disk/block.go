@@ -39,7 +39,11 @@ func decodeBlock(key, value []byte) (block, error) {
 	if err != nil {
 		return block{}, err
 	}
-	return block{low: binary.LittleEndian.Uint64(body), high: keyPart(key, 1), entries: body[8:]}, nil
+	return viewBlock(key, body), nil
+}
+
+func viewBlock(key, body []byte) block {
+	return block{low: binary.LittleEndian.Uint64(body), high: keyPart(key, 1), entries: body[8:]}
 }
 
 // cut splits off a first block of a good size, and reports whether anything is

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -99,16 +98,12 @@ func eachValue(tx *bolt.Tx, bucket []byte, visit func(key, body []byte) error) e
 	})
 }
 
-func (c *checker) inUse(space SpaceID) bool {
-	return slices.ContainsFunc(c.state.Spaces, func(s Space) bool { return s.ID == space })
-}
-
 func (c *checker) blocks() error {
 	var space SpaceID
 	var next uint64 // zero again after a space's last block
 	err := c.each(blocksBucket, func(key, body []byte) error {
-		id, b := SpaceID(keyPart(key, 0)), block{binary.LittleEndian.Uint64(body), keyPart(key, 1), body[8:]}
-		inUse := c.inUse(id)
+		id, b := SpaceID(keyPart(key, 0)), viewBlock(key, body)
+		inUse := c.state.uses(id)
 		// The sweep takes a flushed space's blocks from the front.
 		if id != space && next != 0 || b.low != next && (inUse || id == space) || b.low > b.high {
 			return flaw(fmt.Sprintf("block %x does not follow the one before", key))
@@ -167,7 +162,7 @@ func (c *checker) counts() error {
 	return c.tx.Bucket(countsBucket).ForEach(func(key, value []byte) error {
 		space := SpaceID(keyPart(key, 0))
 		saved, err := decodeCounts(key, value)
-		if found, hasBlocks := c.counted[space]; err == nil && c.inUse(space) && (found != saved || !hasBlocks) {
+		if found, hasBlocks := c.counted[space]; err == nil && c.state.uses(space) && (found != saved || !hasBlocks) {
 			return flaw(fmt.Sprintf("a database has %d keys, %d of them expiring, but counts %d and %d", found.Keys, found.Expiring, saved.Keys, saved.Expiring))
 		}
 		return err

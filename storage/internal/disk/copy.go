@@ -40,14 +40,13 @@ func (f *Frozen) Close() { _ = f.tx.Rollback() } // It fails only when called tw
 // Counts returns the number of keys in a space.
 func (f *Frozen) Counts(space SpaceID) (counts Counts, err error) {
 	defer f.db.guard(&err, trapFaults())
-	key := newKey(uint64(space))
-	return decodeCounts(key, f.tx.Bucket(countsBucket).Get(key))
+	return readCounts(f.tx, space)
 }
 
 // CopyTo writes a new database file, and does not sync it. It copies entries,
 // not pages, so free space and what was deleted stay behind. It calls proceed
 // every few megabytes, and stops at its error; total counts the free space too.
-func (f *Frozen) CopyTo(path string, proceed func(done, total int64) error) error {
+func (f *Frozen) CopyTo(path string, proceed Proceed) error {
 	c := copier{from: f, to: &DB{dir: folder.OS(filepath.Dir(path)), path: path}, proceed: proceed}
 	if err := c.to.openBolt(f.tx.Size()); err != nil {
 		return err
@@ -64,7 +63,7 @@ func (f *Frozen) CopyTo(path string, proceed func(done, total int64) error) erro
 type copier struct {
 	from    *Frozen
 	to      *DB
-	proceed func(done, total int64) error
+	proceed Proceed
 	done    int64
 }
 

@@ -127,14 +127,13 @@ func (f *folding) account(before, after entry) {
 }
 
 func (f *folding) addCounts() error {
-	key := newKey(uint64(f.space))
-	counts, err := decodeCounts(key, f.counts.Get(key))
+	counts, err := readCounts(f.tx, f.space)
 	if err != nil {
 		return err
 	}
 	counts.Keys += f.added.Keys
 	counts.Expiring += f.added.Expiring
-	return f.put(f.counts, key, counts.encode(newValue(0)))
+	return f.put(f.counts, newKey(uint64(f.space)), counts.encode(newValue(0)))
 }
 
 func one(condition bool) int64 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strconv"
 
 	bolt "go.etcd.io/bbolt"
@@ -40,15 +41,13 @@ type Space struct {
 	Deadlines []int64
 }
 
-// Counts describes the keys of a space.
-type Counts struct {
-	Keys     int64
-	Expiring int64
-}
-
 // Identity returns what the journal's files must carry.
 func (s State) Identity() journal.Identity {
 	return journal.Identity{Database: s.Database, Run: s.Run}
+}
+
+func (s State) uses(id SpaceID) bool {
+	return slices.ContainsFunc(s.Spaces, func(space Space) bool { return space.ID == id })
 }
 
 // State returns the current state. Only the writing goroutine may call it.
@@ -65,16 +64,6 @@ func (db *DB) SetState(state State) error {
 	}
 	db.state = state
 	return nil
-}
-
-// Counts returns the number of keys in a space.
-func (db *DB) Counts(space SpaceID) (counts Counts, err error) {
-	err = db.view(func(r *reader) error {
-		key := newKey(uint64(space))
-		counts, err = decodeCounts(key, r.tx.Bucket(countsBucket).Get(key))
-		return err
-	})
-	return counts, err
 }
 
 // checkFormat comes before anything that another format may do otherwise.
@@ -163,20 +152,4 @@ func (s *State) decode(data []byte) error {
 		s.Spaces[i] = space
 	}
 	return r.Err()
-}
-
-func (c Counts) encode(dst []byte) []byte {
-	return binary.AppendVarint(binary.AppendVarint(dst, c.Keys), c.Expiring)
-}
-
-func decodeCounts(key, value []byte) (Counts, error) {
-	if value == nil {
-		return Counts{}, nil
-	}
-	body, err := unseal(key, value)
-	if err != nil {
-		return Counts{}, err
-	}
-	r := wire.NewReader(body)
-	return Counts{Keys: r.Varint(), Expiring: r.Varint()}, r.Err()
 }

@@ -1,8 +1,6 @@
 package disk
 
 import (
-	"slices"
-
 	"github.com/bitroll/bitroll/internal/piece"
 )
 
@@ -42,7 +40,7 @@ func (db *DB) deadSpaces() (dead []SpaceID, err error) {
 	err = db.view(func(r *reader) error {
 		return r.tx.Bucket(countsBucket).ForEach(func(key, value []byte) error {
 			id := SpaceID(keyPart(key, 0))
-			if !slices.ContainsFunc(db.state.Spaces, func(s Space) bool { return s.ID == id }) {
+			if !db.state.uses(id) {
 				dead = append(dead, id)
 			}
 			_, err := unseal(key, value)
