@@ -60,3 +60,15 @@ func (a array) hasRunsAtLeast(limit int) bool {
 	}
 	return runs >= limit
 }
+
+// ascending reports whether each offset is above the one before.
+func (a array) ascending() bool {
+	for previous := -1; len(a) >= 2; a = a[2:] {
+		value := int(binary.LittleEndian.Uint16(a))
+		if value <= previous {
+			return false
+		}
+		previous = value
+	}
+	return true
+}

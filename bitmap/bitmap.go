@@ -38,6 +38,14 @@ func (b *Bitmap) SetBytes(p []byte) {
 // read-only, and valid until the next write.
 func (b *Bitmap) Short() (p []byte, ok bool) { return b.short, b.long == nil }
 
+// asPieced returns the value in the long form, for reading.
+func (b *Bitmap) asPieced() *pieced {
+	if b.long == nil {
+		return piecedFrom(b.short)
+	}
+	return b.long
+}
+
 // Len returns the length in bytes.
 func (b *Bitmap) Len() uint64 {
 	if b.long != nil {
@@ -63,6 +71,15 @@ func (b *Bitmap) CountRange(first, last uint64) uint64 {
 		return b.long.countRange(first, last)
 	}
 	return b.short.countRange(first, last)
+}
+
+// CountUpTo returns the lesser of limit and [Bitmap.CountRange], and looks no
+// further than it must.
+func (b *Bitmap) CountUpTo(first, last, limit uint64) uint64 {
+	if b.long == nil {
+		return min(limit, b.CountRange(first, last))
+	}
+	return min(limit, b.long.countUntil(first, last, limit))
 }
 
 // Find returns the lowest offset from first to last, inclusive, that holds bit.

@@ -89,13 +89,10 @@ func (w *workspace) combine(op Op, inputs []*Bitmap) {
 	var heaviest []entry
 	var work, heaviestWork uint64
 	for i, b := range inputs {
-		if b.long == nil && len(b.short) == 0 {
+		if b.Len() == 0 {
 			continue
 		}
-		p := b.long
-		if p == nil {
-			p = piecedFrom(b.short)
-		}
+		p := b.asPieced()
 		w.cursors = append(w.cursors, cursor{entries: p.entries, firstInput: i == 0})
 		weight := min(p.count, uint64(len(p.entries))*maxList)
 		if work += weight; weight > heaviestWork {

@@ -1,7 +1,6 @@
 package bitmap
 
 import (
-	"encoding/binary"
 	"slices"
 	"sort"
 	"unsafe"
@@ -49,10 +48,9 @@ func flipEncoded(data []byte, at uint16) []byte {
 		dense(data[1:]).flip(uint64(at))
 		return data
 	}
-	value := func(i int) uint16 { return binary.LittleEndian.Uint16(data[1+2*i:]) }
-	count := (len(data) - 1) / 2
-	i := sort.Search(count, func(i int) bool { return value(i) >= at })
-	if i < count && value(i) == at {
+	a := array(data[1:])
+	i := sort.Search(a.count(), func(i int) bool { return a.at(i) >= at })
+	if i < a.count() && a.at(i) == at {
 		return slices.Delete(data, 1+2*i, 3+2*i)
 	}
 	return slices.Insert(data, 1+2*i, byte(at), byte(at>>8))

@@ -9,10 +9,7 @@ import (
 // Export returns the set bits in a portable format, each chunk as its smallest
 // container. It measures first, and builds nothing longer than limit bytes.
 func (b *Bitmap) Export(format Format, limit int) ([]byte, error) {
-	p := b.long
-	if p == nil {
-		p = piecedFrom(b.short)
-	}
+	p := b.asPieced()
 	if n := len(p.entries); format == Portable32 && n > 0 && p.entries[n-1].last >= bucketBits {
 		return nil, ErrNeeds64
 	}
@@ -123,9 +120,7 @@ func (x *exporter) writeRuns(o *operand, runs int) {
 }
 
 func (x *exporter) writeArray(values []uint32) {
-	for _, value := range values {
-		x.out = binary.LittleEndian.AppendUint16(x.out, uint16(value))
-	}
+	x.out = append(x.out, packArray(&x.w.packed, values)...)
 }
 
 // endBucket puts a header before the pending containers.

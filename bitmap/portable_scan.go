@@ -161,14 +161,10 @@ func (c container) check() error {
 		}
 	case c.count > maxArray:
 		count = countOnes(c.body)
+	case !array(c.body).ascending():
+		return damagedPayload("an array is not in ascending order")
 	default:
-		for previous := -1; count < c.count; count++ {
-			value := int(binary.LittleEndian.Uint16(c.body[2*count:]))
-			if value <= previous {
-				return damagedPayload("an array is not in ascending order")
-			}
-			previous = value
-		}
+		count = array(c.body).count()
 	}
 	if count != c.count {
 		return damagedPayload("a container's cardinality differs from its contents")

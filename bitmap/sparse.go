@@ -204,16 +204,8 @@ func (s *sparse) encode(dst []byte) []byte {
 
 func decodeArray(data []byte) (*sparse, bool) {
 	count := len(data) / 2
-	if count == 0 || count > maxArray || len(data)%2 != 0 {
+	if count == 0 || count > maxArray || len(data)%2 != 0 || !array(data).ascending() {
 		return nil, false
-	}
-	previous := -1
-	for rest := data; len(rest) >= 2; rest = rest[2:] {
-		value := int(binary.LittleEndian.Uint16(rest))
-		if value <= previous {
-			return nil, false
-		}
-		previous = value
 	}
 	return sparseArray(data), true
 }

@@ -6,15 +6,6 @@ import (
 	"slices"
 )
 
-// CountUpTo returns the lesser of limit and [Bitmap.CountRange], and looks no
-// further than it must.
-func (b *Bitmap) CountUpTo(first, last, limit uint64) uint64 {
-	if b.long == nil {
-		return min(limit, b.CountRange(first, last))
-	}
-	return min(limit, b.long.countUntil(first, last, limit))
-}
-
 // OnesBackward is [Bitmap.Ones] in descending order.
 func (b *Bitmap) OnesBackward(first, last uint64) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
