@@ -23,11 +23,7 @@ func (m memory) conditions() string { return "memory per " + m.item }
 func (memory) unit() unit { return unit{formatBytes, lowerWins} }
 
 func (m memory) prepare(s *server) (sampler, error) {
-	var touch script
-	if m.touch != nil {
-		m.touch(&touch, s.product)
-	}
-	if err := s.play(&touch); err != nil {
+	if err := s.play(scriptFor(s.product, m.touch)); err != nil {
 		return nil, err
 	}
 	return func(time.Duration) (sample, error) {
@@ -92,15 +88,15 @@ func (s *server) watchMemory(pid int, exited <-chan struct{}) {
 	}
 }
 
-// held gauges the sum of MEMORY USAGE over a data set's bitmaps, which are too
+// heldMemory gauges the sum of MEMORY USAGE over a data set's bitmaps, which are too
 // small to show in the size of a process.
-type held struct{}
+type heldMemory struct{}
 
-func (held) conditions() string { return "memory held" }
+func (heldMemory) conditions() string { return "memory held" }
 
-func (held) unit() unit { return unit{formatBytes, lowerWins} }
+func (heldMemory) unit() unit { return unit{formatBytes, lowerWins} }
 
-func (held) prepare(s *server) (sampler, error) {
+func (heldMemory) prepare(s *server) (sampler, error) {
 	c, err := dial(s.addr)
 	if err != nil {
 		return nil, err

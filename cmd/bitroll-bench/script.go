@@ -93,13 +93,23 @@ func integer(n int) string {
 
 // Replies, and beginnings of replies.
 const (
-	okReply    = "+OK\r\n"
-	anyInteger = ":"
-	anyBulk    = "$"
-	anyArray   = "*"
+	okReply     = "+OK\r\n"
+	queuedReply = "+QUEUED\r\n"
+	anyInteger  = ":"
+	anyBulk     = "$"
+	anyArray    = "*"
 )
 
 func bulk(text string) string { return string(redcon.AppendBulkString(nil, text)) }
 
 // arrayOf is how a reply with n elements begins.
 func arrayOf(n int) string { return "*" + strconv.Itoa(n) + "\r\n" }
+
+// scriptFor returns what write, which may be nil, has for a product.
+func scriptFor(p product, write func(*script, product)) *script {
+	s := new(script)
+	if write != nil {
+		write(s, p)
+	}
+	return s
+}

@@ -17,7 +17,7 @@ func bitopRows(data string) []row {
 func datasetRows(set dataset, memoryTarget float64) []row {
 	bitmaps := sync.OnceValues(set.read)
 	loaded := &scene{sync: always, fill: neighbours{bitmaps: bitmaps}.fill, skip: set.whyMissing()}
-	rows := []row{{work: set.name, scene: loaded, target: memoryTarget, gauge: held{}}}
+	rows := []row{{work: set.name, scene: loaded, target: memoryTarget, gauge: heldMemory{}}}
 	for _, op := range []string{"AND", "OR", "XOR"} {
 		n := neighbours{op, bitmaps}
 		rows = append(rows, row{

@@ -98,9 +98,8 @@ func (l large) bitopRows(density string, target float64) (rows []row) {
 				job: func(s *script, _ product) {
 					s.add(integer(largeBits/8), withInputs(c.inputs, "BITOP", c.op, "result")...)
 				},
-				check: func(s *script, _ product) error {
+				check: func(s *script, _ product) {
 					s.add(integer(l.count(c.op, c.inputs, 0, largeBits/8)), "BITCOUNT", "result")
-					return nil
 				},
 			},
 		})

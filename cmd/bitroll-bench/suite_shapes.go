@@ -19,7 +19,6 @@ func shapeRows() []row {
 	secure := filled(fillStep{smallItems, says(integer(0), "SETBIT day:# 3 1")})
 	secure.secure = true
 	f := family{sc, smallItems, 8, 128}
-	const queued = "+QUEUED\r\n"
 	return slices.Concat(
 		f.bitRows("on keys of 100 bytes", long),
 		f.bitRows("on keys with TTLs", "fading:#"),
@@ -33,7 +32,7 @@ func shapeRows() []row {
 			f.row("GETBIT on missing keys", says(integer(0), "GETBIT missing:# 3")),
 			f.row("SETBIT and DEL on new keys", inTurn(says(integer(0), "SETBIT new:# 3 1"), says(integer(1), "DEL new:#"))),
 			f.row("GETBIT of two keys inside MULTI", inTurn(
-				says(okReply, "MULTI"), says(queued, "GETBIT year:# 3"), says(queued, "GETBIT fading:# 3"), says(arrayOf(2)+integer(1)+integer(1), "EXEC"))),
+				says(okReply, "MULTI"), says(queuedReply, "GETBIT year:# 3"), says(queuedReply, "GETBIT fading:# 3"), says(arrayOf(2)+integer(1)+integer(1), "EXEC"))),
 		},
 		family{secure, smallItems, 8, 128}.bitRows("over TLS", "day:#"),
 		family{secure, smallItems, 50, 1}.bitRows("over TLS", "day:#"),
