@@ -2,6 +2,7 @@ package bitmap_test
 
 import (
 	"fmt"
+	"log"
 	"slices"
 
 	"github.com/bitroll/bitroll/bitmap"
@@ -41,4 +42,27 @@ func ExampleFieldType_Add() {
 	// 4 true
 	// 255 true
 	// 0 false
+}
+
+func ExampleBitmap_Export() {
+	var online bitmap.Bitmap
+	online.Fill(1000, 1999, true)
+	online.SetBit(1<<40, true)
+
+	saved, err := online.Export(bitmap.Portable64, 1<<20)
+	if err != nil {
+		log.Fatal(err)
+	}
+	loaded, err := bitmap.Import(saved, bitmap.Portable64)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Count(), "bits in", len(saved), "bytes")
+	// Output: 1001 bits in 49 bytes
+}
+
+func ExampleFromBytes() {
+	b := bitmap.FromBytes([]byte{0b0101_0000, 0b0000_0001}) // as GET returns it from Redis
+	fmt.Println(slices.Collect(b.Ones(0, bitmap.MaxOffset)))
+	// Output: [1 3 15]
 }
