@@ -135,7 +135,7 @@ func TestSnapshotLeavesNothingBehind(t *testing.T) {
 	f := newFixture(t, Options{})
 	snapshot, err := f.Snapshot()
 	f.must(err)
-	if _, err := f.Snapshot(); !errors.Is(err, ErrSnapshotOpen) {
+	if _, err := f.Snapshot(); !errors.Is(err, errSnapshotOpen) {
 		t.Errorf("a second snapshot: %v", err)
 	}
 	killed := f.image()

@@ -9,10 +9,10 @@ import (
 func (tx *Tx) begin() error {
 	s := tx.store
 	if tx.tooLong {
-		return ErrKeyTooLong
+		return errKeyTooLong
 	}
 	if len(tx.handles) > maxDeclared {
-		return ErrTooManyKeys
+		return errTooManyKeys
 	}
 	tx.keepToBudget()
 	if len(tx.handles) == 1 && !tx.all {

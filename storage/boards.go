@@ -52,7 +52,7 @@ func (tx *Tx) StoreSelection(dest, board []byte, s checkin.Selection) (stored in
 	}
 	// A replay skips this check, as it may find a board that had expired.
 	if to.kind == KindBoard {
-		return 0, ErrOverBoard
+		return 0, errOverBoard
 	}
 	return tx.storeSelection(to, from, s)
 }

@@ -34,12 +34,7 @@ type Report struct {
 // Check verifies every checksum and invariant of a folder that is not in use,
 // and changes nothing. It holds one piece of a value, or one frame of the
 // journal, in memory at a time. progress may be nil.
-func Check(dir string, progress func(done, total int64)) (Report, error) {
-	return CheckContext(context.Background(), dir, progress)
-}
-
-// CheckContext is [Check], but gives up when ctx ends.
-func CheckContext(ctx context.Context, dir string, progress func(done, total int64)) (Report, error) {
+func Check(ctx context.Context, dir string, progress func(done, total int64)) (Report, error) {
 	report, err := inspect(ctx, dir, progress)
 	if err == nil && report.lostOneMeta {
 		err = fmt.Errorf("%s: %w (one of its two meta pages); all else is sound, and the next start repairs it",

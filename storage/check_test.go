@@ -63,7 +63,7 @@ func requireText(t testing.TB, err error, words ...string) {
 func (f *fixture) requireRefusal(dir string, words ...string) {
 	f.t.Helper()
 	before := f.filesOf(dir)
-	for _, err := range []error{ignore(Check(dir, nil)), ignore(Open(dir, Options{})), ignore(Open(dir, Options{}))} {
+	for _, err := range []error{ignore(Check(f.t.Context(), dir, nil)), ignore(Open(dir, Options{})), ignore(Open(dir, Options{}))} {
 		requireText(f.t, err, words...)
 	}
 	if !reflect.DeepEqual(before, f.filesOf(dir)) {
@@ -107,12 +107,12 @@ func TestOneMetaPageIsEnough(t *testing.T) {
 	for i := range 4 {
 		dir := copyFolder(t, originals[i/2])
 		f.must(editing(databaseFile, func(data []byte) []byte { clear(data[i%2*page:][:page]); return data })(dir))
-		if _, err := Check(dir, nil); !errors.Is(err, disk.ErrDamaged) {
+		if _, err := Check(t.Context(), dir, nil); !errors.Is(err, disk.ErrDamaged) {
 			t.Errorf("the check says %v", err)
 		}
 		f.reopenAt(dir)
 		f.requireFacts(want)
-		f.must(errors.Join(f.Close(), ignore(Check(dir, nil))))
+		f.must(errors.Join(f.Close(), ignore(Check(t.Context(), dir, nil))))
 	}
 }
 
@@ -142,7 +142,7 @@ func TestDamagedJournalIsRefusedUntilCut(t *testing.T) {
 		damaged := f.filesOf(dir)
 		delete(damaged, databaseFile)
 		requireText(t, ignore(Open(dir, f.opts)), filepath.Join(dir, c.file), c.why, "--cut-journal")
-		requireText(t, ignore(Check(dir, nil)), filepath.Join(dir, c.file), c.why, "--cut-journal")
+		requireText(t, ignore(Check(t.Context(), dir, nil)), filepath.Join(dir, c.file), c.why, "--cut-journal")
 		cut, err := CutJournal(t.Context(), dir, nil)
 		if err != nil || cut.Damage == nil || cut.Transactions != c.kept || !reflect.DeepEqual(f.filesOf(cut.Originals), damaged) {
 			t.Fatalf("%s, %s: %+v, %v", c.file, c.why, cut, err)
@@ -157,12 +157,12 @@ func TestCheckChangesNothing(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.saveSample()
 	f.journalSample()
-	if _, err := Check(f.dir, nil); !errors.Is(err, ErrInUse) {
+	if _, err := Check(t.Context(), f.dir, nil); !errors.Is(err, ErrInUse) {
 		t.Errorf("a folder in use: %v", err)
 	}
 	dir := f.image()
 	before, shown := f.filesOf(dir), 0.0
-	f.must(ignore(Check(dir, func(done, total int64) {
+	f.must(ignore(Check(t.Context(), dir, func(done, total int64) {
 		if now := float64(done) / float64(total); now < shown || now > 1 {
 			t.Errorf("progress went from %v to %v", shown, now)
 		}
@@ -173,7 +173,7 @@ func TestCheckChangesNothing(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := CheckContext(ctx, dir, nil); !errors.Is(err, context.Canceled) {
+	if _, err := Check(ctx, dir, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled check: %v", err)
 	}
 }

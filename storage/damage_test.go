@@ -144,7 +144,7 @@ func TestSoakDamagedPages(t *testing.T) {
 			if err := os.WriteFile(filepath.Join(try.dir, databaseFile), data, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			_, verdict := Check(try.dir, nil)
+			_, verdict := Check(t.Context(), try.dir, nil)
 			try.session(rng)
 			try.session(rng)
 			if try.refused && verdict == nil {

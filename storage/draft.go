@@ -28,7 +28,7 @@ func (d draft) begin() error {
 func (d draft) discard() error { return os.RemoveAll(d.dir()) }
 
 func (d draft) check(ctx context.Context, progress func(done, total int64)) error {
-	_, err := CheckContext(ctx, d.dir(), progress)
+	_, err := Check(ctx, d.dir(), progress)
 	return err
 }
 

@@ -6,8 +6,8 @@ import (
 	"github.com/bitroll/bitroll/storage/internal/disk"
 )
 
-// MaxKeyLength is the size in bytes of the longest key.
-const MaxKeyLength = 1 << 20
+// maxKeyLength is the size in bytes of the longest key.
+const maxKeyLength = 1 << 20
 
 // maxDeclared bounds the keys of one transaction, repeats included: each takes a handle.
 const maxDeclared = 4_000_000
@@ -20,12 +20,12 @@ var ErrFewDatabases = errors.New("too few databases")
 
 // Errors that refuse one operation, and leave the store as it was.
 var (
-	ErrKeyTooLong  = errors.New("key is longer than 1 MB")
-	ErrTooManyKeys = errors.New("a command or transaction may name at most 4,000,000 keys")
+	errKeyTooLong  = errors.New("key is longer than 1 MB")
+	errTooManyKeys = errors.New("a command or transaction may name at most 4,000,000 keys")
 	ErrWrongType   = errors.New("the key holds another kind of value")
 	ErrTooManyBits = errors.New("the result would have more than 2^32 bits set")
 	ErrTooFull     = errors.New("the fill would leave more than 2^34 bits set")
-	ErrOverBoard   = errors.New("the destination holds a check-in board; name another key, or delete it first")
+	errOverBoard   = errors.New("the destination holds a check-in board; name another key, or delete it first")
 )
 
 // ErrClosed is returned for any use of a store after [Store.Close].

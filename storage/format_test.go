@@ -62,7 +62,7 @@ func TestSampleFolderOpens(t *testing.T) {
 	}
 	want := f.facts()
 	dir := copyFolder(t, sampleFolder())
-	if report, err := Check(dir, nil); err != nil || !report.Unfinished || report.Transactions != 21 || report.Keys != 15 {
+	if report, err := Check(t.Context(), dir, nil); err != nil || !report.Unfinished || report.Transactions != 21 || report.Keys != 15 {
 		t.Fatalf("%+v, %v", report, err)
 	}
 	f.reopenAt(dir)

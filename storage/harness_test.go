@@ -63,7 +63,7 @@ func (f *fixture) crash() {
 	f.t.Helper()
 	image := f.image()
 	f.must(f.Close())
-	f.must(ignore(Check(image, nil)))
+	f.must(ignore(Check(f.t.Context(), image, nil)))
 	f.dir = image
 	f.open()
 }

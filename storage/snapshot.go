@@ -13,8 +13,7 @@ import (
 	"github.com/bitroll/bitroll/storage/internal/journal"
 )
 
-// ErrSnapshotOpen is returned by [Store.Snapshot] until the one before is closed.
-var ErrSnapshotOpen = errors.New("another backup is under way; try again when it has ended")
+var errSnapshotOpen = errors.New("another backup is under way; try again when it has ended")
 
 // Snapshot reads as a backup, which [Restore] turns into a folder. It holds a
 // temporary file and nothing else, so a slow reader costs the store nothing.
@@ -29,7 +28,7 @@ type Snapshot struct {
 // room in the store's folder until it is closed, which must precede [Store.Close].
 func (s *Store) Snapshot() (*Snapshot, error) {
 	if !s.snapshotOpen.CompareAndSwap(false, true) {
-		return nil, ErrSnapshotOpen
+		return nil, errSnapshotOpen
 	}
 	release := func() error {
 		defer s.snapshotOpen.Store(false)

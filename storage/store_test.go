@@ -145,7 +145,7 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("second Open: %v", err)
 	}
 	nothing := func(*Tx) error { return nil }
-	if err := run(f.tx, 0, Write, nothing, strings.Repeat("k", MaxKeyLength+1)); !errors.Is(err, ErrKeyTooLong) {
+	if err := run(f.tx, 0, Write, nothing, strings.Repeat("k", maxKeyLength+1)); !errors.Is(err, errKeyTooLong) {
 		t.Errorf("long key: %v", err)
 	}
 	f.must(run(f.tx, 9, Write, func(tx *Tx) error { tx.Put(nil, nil, 0); return nil }, ""))

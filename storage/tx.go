@@ -71,7 +71,7 @@ func (tx *Tx) Declare(db int, key []byte, access Access) {
 	h := &tx.handles[len(tx.handles)-1]
 	h.key, h.hash, h.db, h.access = key, tx.store.hash(key), db, access
 	tx.writes = tx.writes || access == Write
-	tx.tooLong = tx.tooLong || len(key) > MaxKeyLength
+	tx.tooLong = tx.tooLong || len(key) > maxKeyLength
 }
 
 // DeclareAll makes the next Run wait for and hold up the whole store: all

@@ -9,15 +9,14 @@ import (
 // maxJoined is how many users can ever join a board, as numbers are not reused.
 const maxJoined = min(math.MaxUint32, math.MaxInt-pageUsers)
 
-// ErrFull is the refusal of a new user by a board that has no number left.
-var ErrFull = errors.New("the board is full and takes no new users")
+var errFull = errors.New("the board is full and takes no new users")
 
-// Check returns [ErrFull] if a change needs room that the board lacks.
+// Check returns an error if a change needs room that the board lacks.
 func (b *Board) Check(c Change) error {
 	joins := c.action == actionSign || c.action == actionSignDays || c.action == actionMakeUp || c.action == actionExcuse
 	if joins && b != nil && b.joined == maxJoined {
 		if _, _, found := b.find(c.user); !found {
-			return ErrFull
+			return errFull
 		}
 	}
 	return nil

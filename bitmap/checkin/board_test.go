@@ -169,7 +169,7 @@ func TestFullBoardRefusesOnlyNewUsers(t *testing.T) {
 	if b.Check(known) != nil || b.Apply(known) != 1 {
 		t.Error("a known user cannot sign")
 	}
-	if !errors.Is(b.Check(unknown), ErrFull) || b.Apply(unknown) != 0 {
+	if !errors.Is(b.Check(unknown), errFull) || b.Apply(unknown) != 0 {
 		t.Error("a new user can join")
 	}
 }

@@ -27,7 +27,7 @@ func check(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if *mayCut {
 		cut, err = storage.CutJournal(ctx, *dir, p.update)
 	} else {
-		cut.Report, err = storage.CheckContext(ctx, *dir, p.update)
+		cut.Report, err = storage.Check(ctx, *dir, p.update)
 	}
 	p.finish()
 	switch {
