@@ -45,24 +45,6 @@ func (p *pieced) share(entries []entry) *pieced {
 	return q
 }
 
-// Footprint implements [piece.Value].
-func (b *Bitmap) Footprint() int {
-	if b.long == nil {
-		return cap(b.short)
-	}
-	size := b.long.directorySize()
-	var full *cell // one cell may stand for many full chunks
-	for _, e := range b.long.entries {
-		if e.cell != full {
-			size += piece.CellSize + e.cell.Size()
-		}
-		if e.full() {
-			full = e.cell
-		}
-	}
-	return size
-}
-
 // Held implements [piece.Value].
 func (b *Bitmap) Held() int {
 	if b.long == nil {

@@ -52,12 +52,17 @@ func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 }
 
 func (s *Server) serve(l net.Listener, config *tls.Config) error {
+	return s.serveWith(l, func() error { return s.accept(l, config) })
+}
+
+// serveWith runs accept, which must return once l is closed.
+func (s *Server) serveWith(l net.Listener, accept func() error) error {
 	closeListener := sync.OnceFunc(func() { _ = l.Close() })
 	defer closeListener()
 	defer context.AfterFunc(s.running, closeListener)()
 
 	if s.join() {
-		err := s.accept(l, config)
+		err := accept()
 		s.users.Done()
 		if s.running.Err() == nil {
 			return fmt.Errorf("accept connections: %w", err)

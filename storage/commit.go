@@ -28,6 +28,9 @@ func (tx *Tx) commit() error {
 			sh.lastWrite = max(sh.lastWrite, position)
 		}
 		for j := range c.keys {
+			if tx.traceless {
+				break
+			}
 			h := &c.keys[j]
 			sh.tally.count(h)
 			if h.changed {

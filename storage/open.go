@@ -56,7 +56,7 @@ func Open(dir string, opts Options) (*Store, error) {
 }
 
 func lockFolder(dir string) (*flock.Flock, error) {
-	if err := makeFolder(dir); err != nil {
+	if err := MakeFolder(dir); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, lockFile))
@@ -67,15 +67,15 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	return lock, err
 }
 
-// makeFolder is os.MkdirAll with each new entry synced, or a power cut could
+// MakeFolder is os.MkdirAll with each new entry synced, or a power cut could
 // take the whole folder away.
-func makeFolder(dir string) error {
+func MakeFolder(dir string) error {
 	dir = filepath.Clean(dir)
 	parent := filepath.Dir(dir)
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
 		return err
 	}
-	if err := makeFolder(parent); err != nil {
+	if err := MakeFolder(parent); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {

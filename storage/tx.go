@@ -31,6 +31,8 @@ type Tx struct {
 	all     bool
 	writes  bool
 	tooLong bool
+	// traceless keeps what a transaction reads out of the cache and its figures.
+	traceless bool
 
 	db      int
 	epoch   uint64

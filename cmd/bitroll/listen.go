@@ -14,7 +14,8 @@ import (
 
 type listener struct {
 	net.Listener
-	tls *tls.Config // nil for plain text
+	tls       *tls.Config // nil for plain text
+	dashboard bool
 }
 
 type listeners []listener
@@ -30,6 +31,10 @@ func listen(ctx context.Context, cfg config.Config) (open listeners, err error) 
 	if err != nil {
 		return nil, err
 	}
+	dashboard, err := dashboardAddresses(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
 	encryption, err := loadTLS(cfg.TLS)
 	if err != nil {
 		return nil, err
@@ -40,56 +45,23 @@ func listen(ctx context.Context, cfg config.Config) (open listeners, err error) 
 	if err := open.addTCP(addresses, cfg.TLS.Port, encryption); err != nil {
 		return open, fmt.Errorf("%w; choose another --tls-port or --bind", err)
 	}
+	if len(open) == 0 && cfg.UnixSocket == "" {
+		return nil, usageError("this machine has none of the addresses of bind; try: bitroll --bind 127.0.0.1")
+	}
+	if err := open.addDashboard(dashboard, cfg.HTTP.Port); err != nil {
+		return open, fmt.Errorf("%w; choose another --http", err)
+	}
 	if cfg.UnixSocket != "" {
+		if err := makeDirFor(cfg.UnixSocket, cfg.Dir); err != nil {
+			return open, err
+		}
 		l, err := listenUnix(cfg.UnixSocket, cfg.UnixSocketMode)
 		if err != nil {
 			return open, fmt.Errorf("%w; choose another --unixsocket", err)
 		}
 		open = append(open, listener{Listener: l})
 	}
-	if len(open) == 0 {
-		return nil, usageError("this machine has none of the addresses of bind; try: bitroll --bind 127.0.0.1")
-	}
 	return open, nil
-}
-
-type bindAddress struct {
-	ip       netip.Addr
-	optional bool
-}
-
-// bindAddresses resolves bind and applies protected mode, so that the addresses
-// that were checked are the ones listened on.
-func bindAddresses(ctx context.Context, cfg config.Config) (addresses []bindAddress, err error) {
-	if cfg.Port == config.PortOff && cfg.TLS.Port == config.PortOff {
-		return nil, nil
-	}
-	for _, given := range cfg.Bind {
-		ip, err := resolve(ctx, given.Host)
-		switch {
-		case err != nil && given.Optional:
-		case err != nil:
-			return nil, fmt.Errorf("%w; choose another --bind", err)
-		case !ip.IsLoopback() && cfg.ProtectedMode && cfg.Password == "":
-			return nil, usageError(fmt.Sprintf("bind %s would let other machines in without a password; set %s or requirepass, or set protected-mode to no",
-				given.Host, config.PasswordVariable))
-		case !slices.ContainsFunc(addresses, func(a bindAddress) bool { return a.ip == ip }):
-			addresses = append(addresses, bindAddress{ip, given.Optional})
-		}
-	}
-	return addresses, nil
-}
-
-// resolve takes a host name for its IPv4 address, as Redis does.
-func resolve(ctx context.Context, host string) (netip.Addr, error) {
-	if ip, err := netip.ParseAddr(host); err == nil {
-		return ip.Unmap(), nil
-	}
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip4", host)
-	if err != nil {
-		return netip.Addr{}, err
-	}
-	return ips[0].Unmap(), nil
 }
 
 // addTCP listens on the same port at every address.
@@ -107,9 +79,18 @@ func (open *listeners) addTCP(addresses []bindAddress, port config.Port, encrypt
 			return err
 		}
 		number = portOf(l)
-		*open = append(*open, listener{l, encryption})
+		*open = append(*open, listener{Listener: l, tls: encryption})
 	}
 	return nil
+}
+
+func (open *listeners) addDashboard(addresses []bindAddress, port config.Port) error {
+	first := len(*open)
+	err := open.addTCP(addresses, port, nil)
+	for i := first; i < len(*open); i++ {
+		(*open)[i].dashboard = true
+	}
+	return err
 }
 
 // listenTCP keeps to ip's family: on "tcp", Go takes 0.0.0.0 and :: for both.
@@ -142,6 +123,8 @@ func (open listeners) close() {
 // kind is the listener's name in the log.
 func (l listener) kind() string {
 	switch {
+	case l.dashboard:
+		return "http"
 	case l.tls != nil:
 		return "tls"
 	case l.Addr().Network() == "unix":
@@ -152,7 +135,7 @@ func (l listener) kind() string {
 
 // addresses returns attributes for the log.
 func (open listeners) addresses() (attributes []any) {
-	for _, kind := range []string{"address", "tls", "unixsocket"} {
+	for _, kind := range []string{"address", "tls", "unixsocket", "http"} {
 		var addresses []string
 		for _, l := range open {
 			if l.kind() == kind {
@@ -175,6 +158,8 @@ func (open listeners) chosenPorts(cfg config.Config) config.Config {
 			cfg.Port = config.Port(portOf(l))
 		case "tls":
 			cfg.TLS.Port = config.Port(portOf(l))
+		case "http":
+			cfg.HTTP.Port = config.Port(portOf(l))
 		}
 	}
 	return cfg

@@ -78,7 +78,7 @@ func TestOneFailedListenerStopsTheServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	open[1].Close()
-	if err := serveAll(t.Context(), srv, open, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), open[1].Addr().String()) {
+	if err := serveAll(t.Context(), srv, open, nil, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), open[1].Addr().String()) {
 		t.Errorf("serveAll = %v", err)
 	}
 }

@@ -33,6 +33,9 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 	}
 	defer open.close()
 
+	if err := makeDirFor(cfg.LogFile, cfg.Dir); err != nil {
+		return err
+	}
 	level := new(slog.LevelVar)
 	level.Set(cfg.LogLevel)
 	log, closeLog, err := openLog(cfg.LogFile, level, stderr)
@@ -55,11 +58,14 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 	} else if err != nil {
 		return err
 	}
+	if err := srv.Do("CONFIG", "SET", "slowlog-log-slower-than", cfg.SlowlogMicros, "slowlog-max-len", cfg.SlowlogLength).Err(); err != nil {
+		return errors.Join(err, srv.Close())
+	}
 	// Only the folder's owner may replace the pid file.
 	defer writePidFile(cfg.PidFile, log)()
 	log.With("version", currentVersion()).With(open.addresses()...).
 		Info("ready", "dir", cfg.Dir, "zone", zone, "appendfsync", cfg.Sync)
-	if err := serveAll(ctx, srv, open, log); err != nil {
+	if err := serveAll(ctx, srv, open, cfg.HTTP.Names(), log); err != nil {
 		return err
 	}
 	log.Info("stopped")
@@ -67,7 +73,7 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 }
 
 // serveAll closes srv when ctx or any one listener ends.
-func serveAll(ctx context.Context, srv *server.Server, open listeners, log *slog.Logger) error {
+func serveAll(ctx context.Context, srv *server.Server, open listeners, httpNames []string, log *slog.Logger) error {
 	defer context.AfterFunc(ctx, func() {
 		log.Info("stopping")
 		_ = srv.Close() // Serve returns the same error
@@ -75,9 +81,12 @@ func serveAll(ctx context.Context, srv *server.Server, open listeners, log *slog
 	results := make(chan error, len(open))
 	for _, l := range open {
 		go func() {
-			if l.tls != nil {
+			switch {
+			case l.dashboard:
+				results <- srv.ServeDashboard(l.Listener, httpNames...)
+			case l.tls != nil:
 				results <- srv.ServeTLS(l.Listener, l.tls)
-			} else {
+			default:
 				results <- srv.Serve(l.Listener)
 			}
 		}()
@@ -87,6 +96,15 @@ func serveAll(ctx context.Context, srv *server.Server, open listeners, log *slog
 		err = cmp.Or(err, <-results)
 	}
 	return err
+}
+
+// makeDirFor creates the data folder ahead of the store, if file is to lie in it.
+func makeDirFor(file, dir string) error {
+	parent, err := filepath.Abs(filepath.Dir(file))
+	if file == "" || err != nil || parent != dir {
+		return err
+	}
+	return storage.MakeFolder(dir)
 }
 
 // openLog logs to path or, without one, to stderr. The function that it

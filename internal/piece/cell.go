@@ -144,6 +144,10 @@ func (c *Cell[T, P]) Size() int {
 	return 0
 }
 
+// SavedSize returns the size that a saved piece has once it is loaded. It reads
+// the piece, but does not keep it.
+func (c *Cell[T, P]) SavedSize() int { return P(c.read()).Size() }
+
 // Encode implements [Piece].
 func (c *Cell[T, P]) Encode(dst []byte) []byte { return P(c.Get()).Encode(dst) }
 

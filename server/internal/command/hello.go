@@ -1,8 +1,6 @@
 package command
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"fmt"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
@@ -72,11 +70,8 @@ func auth(c *call, args [][]byte) error {
 	return nil
 }
 
-// logIn compares digests, so that its time tells neither the password's bytes nor its length.
 func (s *Session) logIn(user, password []byte) error {
-	required := s.call.engine.settings.Password()
-	got, want := sha256.Sum256(password), sha256.Sum256([]byte(required))
-	if string(user) != defaultUser || required != "" && subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
+	if string(user) != defaultUser || !s.call.engine.settings.Admits(password) {
 		return errWrongPass
 	}
 	s.authenticated = true

@@ -2,6 +2,8 @@ package command
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"crypto/subtle"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -48,6 +50,14 @@ func (s *Settings) change(changes []func()) {
 
 // Password returns what clients must present, or "" if they need nothing.
 func (s *Settings) Password() string { return *s.password.Load() }
+
+// Admits reports whether password is the right one, or none is needed. It compares
+// digests, so that its time tells neither the password's bytes nor its length.
+func (s *Settings) Admits(password []byte) bool {
+	required := s.Password()
+	got, want := sha256.Sum256(password), sha256.Sum256([]byte(required))
+	return required == "" || subtle.ConstantTimeCompare(got[:], want[:]) == 1
+}
 
 // MaxClients returns how many clients may be connected at once.
 func (s *Settings) MaxClients() int { return int(s.maxClients.Load()) }

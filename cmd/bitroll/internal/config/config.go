@@ -44,6 +44,7 @@ type Config struct {
 	UnixSocket     string
 	UnixSocketMode fs.FileMode
 	TLS            TLS
+	HTTP           HTTP
 
 	Password      string
 	ProtectedMode bool
@@ -59,6 +60,8 @@ type Config struct {
 	LogLevel         slog.Level
 	LogFile, PidFile string
 
+	SlowlogMicros, SlowlogLength int
+
 	// Ignored names the given directives that have no effect, each once.
 	Ignored []string
 }
@@ -69,6 +72,13 @@ type TLS struct {
 	CertFile, KeyFile, CAFile string
 	ClientAuth                tls.ClientAuthType
 	MinVersion, MaxVersion    uint16
+}
+
+// HTTP is how to serve the dashboard.
+type HTTP struct {
+	Host  string // an IP address or a host name; empty for every address
+	Port  Port
+	Hosts []string // further names that requests may ask for
 }
 
 // statement is a line of a file, or a flag with its values.

@@ -44,8 +44,8 @@ func TestFileHoweverItIsSaved(t *testing.T) {
 		TLS:      TLS{ClientAuth: tls.RequireAndVerifyClientCert, MinVersion: tls.VersionTLS12, MaxVersion: tls.VersionTLS13},
 		Password: "café au lait", ProtectedMode: true, MaxClients: 500, Timeout: 5 * time.Minute,
 		Dir: "/var/lib/example", Databases: 4, Sync: storage.SyncAlways, MaxMemory: 256 << 20, CheckpointBytes: 64 << 20,
-		LogLevel: slog.LevelWarn,
-		Ignored:  []string{"daemonize", "save", "client-output-buffer-limit", "appendonly", "appendfsync"},
+		LogLevel: slog.LevelWarn, SlowlogMicros: 10000, SlowlogLength: 128,
+		Ignored: []string{"daemonize", "save", "client-output-buffer-limit", "appendonly", "appendfsync"},
 	}
 	text := string(fixture)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)

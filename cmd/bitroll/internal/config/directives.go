@@ -25,7 +25,7 @@ type directive struct {
 type setter func(l *loader, value string) (ok bool)
 
 func directives() []directive {
-	return slices.Concat(networkDirectives(), dataDirectives(), processDirectives(), tlsDirectives())
+	return slices.Concat(networkDirectives(), dataDirectives(), processDirectives(), tlsDirectives(), httpDirectives())
 }
 
 func networkDirectives() []directive {
@@ -100,6 +100,12 @@ func processDirectives() []directive {
 	}, {
 		name: "pidfile", example: "bitroll.pid", summary: "holds the process id while the server runs",
 		wants: "a path", set: func(l *loader, v string) bool { return setText(&l.PidFile, v) },
+	}, {
+		name: "slowlog-log-slower-than", standard: "10000", summary: "microseconds from which SLOWLOG keeps a command; -1 is never",
+		wants: "a number of microseconds, or -1", set: func(l *loader, v string) bool { return setNumber(&l.SlowlogMicros, v, -1, math.MaxInt) },
+	}, {
+		name: "slowlog-max-len", standard: "128", summary: "most entries in SLOWLOG",
+		wants: "a number", set: func(l *loader, v string) bool { return setNumber(&l.SlowlogLength, v, 0, math.MaxInt) },
 	}, {
 		name: "include", example: "more.conf", summary: "read other files here; wildcards work",
 		wants: "a path",

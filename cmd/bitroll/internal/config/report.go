@@ -26,6 +26,8 @@ func (c Config) Report() map[string]string {
 		"unixsocket":       c.UnixSocket,
 		"unixsocketperm":   fmt.Sprintf("%o", c.UnixSocketMode),
 		"protected-mode":   nameOf(c.ProtectedMode, yesOrNo()),
+		"http":             c.HTTP.address(),
+		"http-hosts":       strings.Join(c.HTTP.Hosts, " "),
 		"logfile":          c.LogFile,
 		"pidfile":          c.PidFile,
 		"tls-port":         fmt.Sprint(c.TLS.Port),
