@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 )
 
 // exportOptions is the command line of export.
@@ -33,7 +31,7 @@ func parseExport(args []string, stdout io.Writer) (*exportOptions, error) {
 	opts := &exportOptions{file: "-"}
 	flags := newToolFlags("bitroll export data.resp --dir bitroll-data")
 	opts.from.declare(flags)
-	flags.Func("db", "", opts.addDatabases)
+	flags.Func("db", "", addDatabases(&opts.databases))
 	flags.StringVar(&opts.match, "match", "*", "")
 	words, err := flags.parse(args)
 	if len(words) > 0 {
@@ -48,17 +46,6 @@ func parseExport(args []string, stdout io.Writer) (*exportOptions, error) {
 		return nil, flags.wrong("an export is not for a terminal")
 	}
 	return opts, nil
-}
-
-func (o *exportOptions) addDatabases(list string) error {
-	for word := range strings.SplitSeq(list, ",") {
-		db, err := strconv.ParseUint(strings.TrimSpace(word), 10, 16)
-		if err != nil {
-			return errors.New("it takes numbers from 0 to 65535, such as 0 or 0,2")
-		}
-		o.databases = append(o.databases, int(db))
-	}
-	return nil
 }
 
 // write gives fill standard output, or a new file that appears only if fill succeeds.

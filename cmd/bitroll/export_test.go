@@ -76,7 +76,7 @@ func scriptCommands(t *testing.T, script []byte) (commands [][]any) {
 // describeKeys returns all that there is to know of each key.
 func describeKeys(t *testing.T, dir string) map[string]any {
 	t.Helper()
-	from, err := openFolder(dir, false)
+	from, err := (&place{dir: dir}).openFolder(false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,6 +25,11 @@ Usage:
   bitroll check [--dir D]          verify a stopped folder, changing nothing
       [--cut-journal]              give up a damaged journal from the damage on
   bitroll compact [--dir D]        give a stopped folder's free space back
+  bitroll import redis://HOST:PORT copy and verify a live Redis's strings, bitmaps and sets
+      [--dir D, or a running server's --port and the rest] [--db 0,2] [--match GLOB]
+      [--dry-run] [--list] [--replace] [--prune] [BITROLL_SOURCE_PASSWORD]
+      [--source-cacert FILE] [--source-cert FILE --source-key FILE] with rediss://
+      [--board NAME --template 'sign.{user}.{yyyy}-{MM}' --day-one-bit 0|1] fold monthly keys
   bitroll export [FILE|-]          write strings, bitmaps and sets for redis-cli --pipe
       [--dir D, or a running server's --port and the rest] [--db 0,2] [--match GLOB]
   bitroll version                  print the version
@@ -83,6 +88,8 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 			return check(ctx, args[1:], stdout, stderr)
 		case "compact":
 			return compact(ctx, args[1:], stdout, stderr)
+		case "import":
+			return importData(ctx, args[1:], stdout, stderr)
 		case "export":
 			return export(ctx, args[1:], stdout, stderr)
 		case "version", "--version", "-v":

@@ -23,10 +23,10 @@ const replyTimeout = time.Minute
 
 // target says how to reach a running server.
 type target struct {
-	host, socket, password    string
-	port                      uint
-	tls                       bool
-	caFile, certFile, keyFile string
+	host, socket, password string
+	port                   uint
+	tls                    bool
+	certificates
 }
 
 func (t *target) declare(flags toolFlags) {
@@ -35,9 +35,7 @@ func (t *target) declare(flags toolFlags) {
 	flags.StringVar(&t.socket, "unixsocket", "", "")
 	flags.StringVar(&t.password, "password", os.Getenv(config.PasswordVariable), "")
 	flags.BoolVar(&t.tls, "tls", false, "")
-	flags.StringVar(&t.caFile, "cacert", "", "")
-	flags.StringVar(&t.certFile, "cert", "", "")
-	flags.StringVar(&t.keyFile, "key", "", "")
+	t.certificates.declare(flags, "")
 }
 
 func (t *target) validate() error {
@@ -66,28 +64,11 @@ func (t *target) dial(ctx context.Context) (net.Conn, error) {
 	if !t.encrypted() {
 		return dialer.DialContext(ctx, "tcp", address)
 	}
-	encryption, err := t.loadTLS()
-	if err != nil {
+	encryption := new(tls.Config)
+	if err := t.load(encryption); err != nil {
 		return nil, err
 	}
 	return (&tls.Dialer{NetDialer: dialer, Config: encryption}).DialContext(ctx, "tcp", address)
-}
-
-func (t *target) loadTLS() (encryption *tls.Config, err error) {
-	encryption = new(tls.Config)
-	if t.caFile != "" {
-		if encryption.RootCAs, err = loadAuthorities("--cacert", t.caFile); err != nil {
-			return nil, err
-		}
-	}
-	if t.certFile != "" {
-		certificate, err := tls.LoadX509KeyPair(t.certFile, cmp.Or(t.keyFile, t.certFile))
-		if err != nil {
-			return nil, fmt.Errorf("--cert and --key must be a certificate and its unencrypted key: %w", err)
-		}
-		encryption.Certificates = []tls.Certificate{certificate}
-	}
-	return encryption, nil
 }
 
 // remote is a connection to a server, for the few commands that a backup needs.

@@ -26,6 +26,9 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 	if cfg.Dir, err = filepath.Abs(cfg.Dir); err != nil {
 		return err
 	}
+	if err := refuseRedisFolder(cfg); err != nil {
+		return err
+	}
 	// The listeners come first, so that a busy port leaves no folder behind.
 	open, err := listen(ctx, cfg)
 	if err != nil {

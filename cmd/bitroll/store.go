@@ -23,8 +23,9 @@ const (
 // place says where import and export find Bitroll's data: in a stopped folder,
 // or in a running server.
 type place struct {
-	dir    string
-	server target
+	dir       string
+	server    target
+	databases int // the fewest that a folder is opened with
 }
 
 func (p *place) declare(flags toolFlags) {
@@ -34,6 +35,15 @@ func (p *place) declare(flags toolFlags) {
 
 func (p *place) isServer() bool {
 	return p.server.host != "" || p.server.port != 0 || p.server.socket != "" || p.server.encrypted()
+}
+
+// exists is false for a folder that open would have to create.
+func (p *place) exists() bool { return p.isServer() || findData(cmp.Or(p.dir, defaultDir)) == nil }
+
+// findData returns nil if dir holds data of ours.
+func findData(dir string) error {
+	_, err := os.Stat(filepath.Join(dir, "bitroll.db"))
+	return err
 }
 
 // A store speaks commands either way, so that each job is written once.
@@ -47,7 +57,7 @@ type store struct {
 // open makes a missing folder only if create is set.
 func (p *place) open(ctx context.Context, create bool) (*store, error) {
 	if !p.isServer() {
-		return openFolder(cmp.Or(p.dir, defaultDir), create)
+		return p.openFolder(create)
 	}
 	if p.dir != "" {
 		return nil, usageError("give --dir for a stopped folder or --port for a running server, not both")
@@ -63,17 +73,18 @@ func (p *place) open(ctx context.Context, create bool) (*store, error) {
 	return &store{dial: p.server.dial, password: p.server.password}, first.logIn(p.server.password)
 }
 
-func openFolder(dir string, create bool) (*store, error) {
-	if _, err := os.Stat(filepath.Join(dir, "bitroll.db")); err != nil && !create {
+func (p *place) openFolder(create bool) (*store, error) {
+	dir := cmp.Or(p.dir, defaultDir)
+	if err := findData(dir); err != nil && !create {
 		return nil, fmt.Errorf("%w; choose another --dir, or give a running server's --port", err)
 	}
-	opts := server.Options{Dir: dir, Databases: usualDatabases}
+	opts := server.Options{Dir: dir, Databases: max(usualDatabases, p.databases)}
 	if !create {
 		opts.MaxMemory = readOnceMemory
 	}
 	srv, err := server.Open(opts)
 	for errors.Is(err, storage.ErrFewDatabases) && opts.Databases < 1<<16 {
-		opts.Databases *= 16 // Each takes memory, so the most is no default.
+		opts.Databases = min(16*opts.Databases, 1<<16) // Each takes memory, so the most is no default.
 		srv, err = server.Open(opts)
 	}
 	if errors.Is(err, storage.ErrInUse) {

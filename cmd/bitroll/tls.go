@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -32,6 +33,35 @@ func loadTLS(cfg config.TLS) (*tls.Config, error) {
 		MinVersion:   cfg.MinVersion,
 		MaxVersion:   cfg.MaxVersion,
 	}, nil
+}
+
+// certificates names the files of a TLS client.
+type certificates struct {
+	prefix                    string // of their options
+	caFile, certFile, keyFile string
+}
+
+func (c *certificates) declare(flags toolFlags, prefix string) {
+	c.prefix = prefix
+	flags.StringVar(&c.caFile, prefix+"cacert", "", "")
+	flags.StringVar(&c.certFile, prefix+"cert", "", "")
+	flags.StringVar(&c.keyFile, prefix+"key", "", "")
+}
+
+func (c *certificates) load(into *tls.Config) (err error) {
+	if c.caFile != "" {
+		if into.RootCAs, err = loadAuthorities("--"+c.prefix+"cacert", c.caFile); err != nil {
+			return err
+		}
+	}
+	if c.certFile+c.keyFile != "" {
+		certificate, err := tls.LoadX509KeyPair(c.certFile, cmp.Or(c.keyFile, c.certFile))
+		if err != nil {
+			return fmt.Errorf("--%[1]scert and --%[1]skey must be a certificate and its unencrypted key: %w", c.prefix, err)
+		}
+		into.Certificates = []tls.Certificate{certificate}
+	}
+	return nil
 }
 
 func loadAuthorities(option, path string) (*x509.CertPool, error) {

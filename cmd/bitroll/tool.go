@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
@@ -41,6 +42,20 @@ func (f toolFlags) parse(args []string) (words []string, err error) {
 }
 
 func (f toolFlags) wrong(why string) error { return usageError(why + "; try: " + f.example) }
+
+// addDatabases reads the value of --db.
+func addDatabases(to *[]int) func(list string) error {
+	return func(list string) error {
+		for word := range strings.SplitSeq(list, ",") {
+			db, err := strconv.ParseUint(strings.TrimSpace(word), 10, 16)
+			if err != nil {
+				return errors.New("it takes numbers from 0 to 65535, such as 0 or 0,2")
+			}
+			*to = append(*to, int(db))
+		}
+		return nil
+	}
+}
 
 // interrupted replaces the error of work that a signal ended.
 func interrupted(ctx context.Context, err error, outcome string) error {

@@ -62,6 +62,9 @@ type Config struct {
 
 	SlowlogMicros, SlowlogLength int
 
+	// RedisFiles names what Redis would keep its data in, if the directives rename that.
+	RedisFiles []string
+
 	// Ignored names the given directives that have no effect, each once.
 	Ignored []string
 }

@@ -50,6 +50,9 @@ func (l *loader) applyForeign(s statement) error {
 	if !slices.Contains(strings.Fields(ignoredNames), s.name) {
 		return unknownName(s)
 	}
+	if slices.Contains([]string{"dbfilename", "appenddirname", "appendfilename"}, s.name) {
+		l.RedisFiles = append(l.RedisFiles, s.values...)
+	}
 	l.ignore(s.name)
 	return nil
 }

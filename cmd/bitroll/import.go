@@ -1,0 +1,17 @@
+package main
+
+import (
+	"context"
+	"io"
+	"regexp"
+	"slices"
+)
+
+var urlStart = regexp.MustCompile(`^[A-Za-z][A-Za-z+-]+://`)
+
+func importData(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	if slices.ContainsFunc(args, urlStart.MatchString) {
+		return importRedis(ctx, args, stdout, stderr)
+	}
+	return usageError("import takes the URL of a Redis server; try: bitroll import redis://127.0.0.1:6379")
+}

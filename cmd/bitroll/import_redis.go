@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/migrate"
+)
+
+const foldExample = "bitroll import redis://127.0.0.1:6379 --board daily --template 'sign.{user}.{yyyy}-{MM}' --day-one-bit 1"
+
+// redisImport is the command line of an import from Redis.
+type redisImport struct {
+	from    source
+	to      place
+	options migrate.Options
+	policy  migrate.Policy
+	layout  *migrate.Layout // nil for a plain copy
+}
+
+func importRedis(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	job, err := parseRedisImport(args, stdout)
+	if err != nil {
+		return err
+	}
+	job.options.Progress = func(stage string) migrate.Meter { return meterOf(newProgress(stderr, stage)) }
+	defer job.from.close()
+	defer context.AfterFunc(ctx, job.from.close)()
+	from, err := migrate.Examine(ctx, job.from.client)
+	if err != nil {
+		return interrupted(ctx, explainSource(err), "nothing was changed")
+	}
+	if job.options.DryRun && !job.to.exists() { // An empty stand-in, so that no folder is made.
+		if job.to.dir, err = os.MkdirTemp("", "bitroll-dry-run"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(job.to.dir)
+	}
+	job.to.databases = from.Databases(job.options.Databases)
+	to, err := job.to.open(ctx, true)
+	if err != nil {
+		return err
+	}
+	report, outcome := job.run(ctx, from, to)
+	if err := to.close(); err != nil {
+		return err
+	}
+	if report == nil {
+		return interrupted(ctx, explainSource(outcome), "every key that was copied is whole; run the import again to go on")
+	}
+	if _, err := fmt.Fprint(stdout, report); err != nil {
+		return err
+	}
+	if errors.Is(outcome, migrate.ErrIncomplete) {
+		return incompleteError(outcome.Error())
+	}
+	return outcome
+}
+
+func (r *redisImport) run(ctx context.Context, from migrate.Source, to *store) (*migrate.Report, error) {
+	if r.layout != nil {
+		return migrate.Fold(ctx, from, to.client, r.options, *r.layout)
+	}
+	r.policy.Exclusive = to.folder != nil
+	return migrate.Copy(ctx, from, to.client, r.options, r.policy)
+}
+
+func meterOf(p *progress) migrate.Meter {
+	return migrate.Meter{Finish: p.finish, Show: func(done, total int64) {
+		if total > 0 {
+			p.update(done, total)
+		} else {
+			p.count(done, "keys")
+		}
+	}}
+}
+
+func parseRedisImport(args []string, stdout io.Writer) (*redisImport, error) {
+	r := new(redisImport)
+	flags := newToolFlags("bitroll import redis://127.0.0.1:6379 --dir bitroll-data")
+	r.from.declare(flags)
+	r.to.declare(flags)
+	flags.Func("db", "", addDatabases(&r.options.Databases))
+	flags.StringVar(&r.options.Match, "match", "", "")
+	flags.BoolVar(&r.options.DryRun, "dry-run", false, "")
+	flags.BoolVar(&r.policy.Replace, "replace", false, "")
+	flags.BoolVar(&r.policy.Prune, "prune", false, "")
+	list := flags.Bool("list", false, "")
+	board, template, dayOneBit := flags.String("board", "", ""), flags.String("template", "", ""), flags.String("day-one-bit", "", "")
+	words, err := flags.parse(args)
+	if err != nil {
+		return nil, err
+	} else if len(words) != 1 {
+		return nil, flags.wrong("import takes one URL, and a pattern needs quotes")
+	}
+	if *list {
+		r.options.List = stdout
+	}
+	inURL, err := r.from.parse(words[0])
+	switch {
+	case err != nil:
+		return nil, err
+	case inURL != nil && r.options.Databases != nil:
+		return nil, usageError("name the database in the URL or with --db, not both")
+	case inURL != nil:
+		r.options.Databases = inURL
+	}
+	if *board+*template+*dayOneBit == "" {
+		return r, nil
+	} else if r.policy.Replace || r.policy.Prune {
+		return nil, usageError("folding only adds check-ins, so it goes without --replace and --prune")
+	}
+	r.layout, err = parseLayout(*board, *template, *dayOneBit)
+	return r, err
+}
+
+func parseLayout(board, pattern, dayOneBit string) (*migrate.Layout, error) {
+	wrong := newToolFlags(foldExample).wrong
+	template, err := migrate.ParseTemplate(pattern)
+	bit := slices.Index([]string{"0", "1"}, dayOneBit)
+	switch {
+	case board == "" || pattern == "":
+		return nil, wrong("folding needs --board, --template and --day-one-bit")
+	case err != nil:
+		return nil, wrong("--template " + err.Error())
+	case bit < 0:
+		return nil, wrong("--day-one-bit must be 1 if the application calls SETBIT with the day, or 0 if with the day minus 1")
+	}
+	return &migrate.Layout{Board: board, Template: template, DayOneBit: bit}, nil
+}

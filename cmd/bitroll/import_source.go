@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const sourcePasswordVariable = "BITROLL_SOURCE_PASSWORD"
+
+// The parsers' own errors quote the URL, and with it the password.
+const errSourceURL usageError = "the source must look like redis://[user:password@]host[:port][/db], with rediss, valkey or valkeys " +
+	"in place of redis, or like unix:///path[?db=n]; a password with special characters goes in " + sourcePasswordVariable
+
+// source says how to reach the Redis that is imported.
+type source struct {
+	certificates
+	options *redis.Options
+
+	mu      sync.Mutex
+	clients []*redis.Client
+}
+
+func (s *source) declare(flags toolFlags) { s.certificates.declare(flags, "source-") }
+
+// parse returns the database that the URL names, if it does.
+func (s *source) parse(address string) (databases []int, err error) {
+	u, err := url.Parse(address)
+	// An @ after the host shows that a password has ended the host's part early.
+	if err != nil || strings.Contains(address, "#") || u.Host != "" && strings.Contains(u.Path+u.RawQuery, "@") {
+		return nil, errSourceURL
+	}
+	u.Scheme = strings.Replace(u.Scheme, "valkey", "redis", 1)
+	if s.options, err = redis.ParseURL(u.String()); err != nil {
+		return nil, errSourceURL
+	}
+	o := s.options
+	o.Password = cmp.Or(o.Password, os.Getenv(sourcePasswordVariable))
+	if _, colon := u.User.Password(); o.Password == "" && !colon {
+		o.Username, o.Password = "", o.Username // as redis-cli reads a lone word
+	}
+	o.Protocol, o.DisableIdentity, o.DialerRetries, o.ReadTimeout = 2, true, 1, cmp.Or(o.ReadTimeout, replyTimeout)
+	if u.Query().Has("db") || o.Network == "tcp" && strings.Trim(u.Path, "/") != "" {
+		databases = []int{o.DB}
+	}
+	if o.TLSConfig != nil {
+		return databases, s.load(o.TLSConfig)
+	} else if s.caFile+s.certFile+s.keyFile != "" {
+		return nil, usageError("--source-cacert, --source-cert and --source-key need TLS; start the URL with rediss://")
+	}
+	return databases, nil
+}
+
+// client returns a client of one database, which lasts until close.
+func (s *source) client(db int) *redis.Client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	options := *s.options
+	options.DB = db
+	s.clients = append(s.clients, redis.NewClient(&options))
+	return s.clients[len(s.clients)-1]
+}
+
+func (s *source) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, client := range s.clients {
+		_ = client.Close()
+	}
+}
+
+// explainSource adds what to do about the usual failures.
+func explainSource(err error) error {
+	text := err.Error()
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	network, _ := errors.AsType[*net.OpError](err)
+	var advice string
+	switch {
+	case !strings.HasPrefix(text, "the source:"):
+		return err
+	case strings.Contains(text, "NOAUTH"):
+		return errors.New("the source needs a password; set " + sourcePasswordVariable)
+	case strings.Contains(text, "WRONGPASS"):
+		return errors.New("the source refuses this user or password; check the URL and " + sourcePasswordVariable)
+	case strings.Contains(text, "NOPERM"):
+		advice = "its user needs: ~* +@read +@connection +info +time"
+	case untrusted:
+		advice = "use the host name in its certificate, and give its authority with --source-cacert"
+	case strings.Contains(text, "tls: certificate required"):
+		advice = "give --source-cert and --source-key"
+	case network != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || os.IsTimeout(err) || strings.Contains(text, "tls:"):
+		advice = "check that it runs at that address, and whether it needs redis://, rediss:// or --source-cert"
+	default:
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, advice)
+}

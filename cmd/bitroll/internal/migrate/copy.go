@@ -1,0 +1,266 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// groupBytes bounds the values that one worker holds.
+	groupBytes = 4 << 20
+	// Deadlines this many milliseconds apart are the same: a clock's offset is
+	// measured anew by each run.
+	deadlineSlack = 1000
+)
+
+// Policy says what may happen to the keys that the destination had before.
+// A board is never replaced or deleted.
+type Policy struct {
+	Replace bool // overwrite those that differ from the source's
+	Prune   bool // delete those that the source lacks
+	// Exclusive promises that nobody else writes to the destination, so that a key
+	// which appears there is the import's own.
+	Exclusive bool
+}
+
+type copier struct {
+	*job
+	Policy
+	foreign foreignKeys
+}
+
+// pair is one key on both sides.
+type pair struct {
+	from, to *entry
+	same     bool
+}
+
+// Copy brings over strings and sets. If the job ran to its end there is a
+// report, even beside an error.
+func Copy(ctx context.Context, source Source, destination Connect, options Options, policy Policy) (*Report, error) {
+	j, err := newJob(ctx, source, destination, options)
+	if err != nil {
+		return nil, err
+	}
+	c := &copier{job: j, Policy: policy}
+	if err := c.sweep(ctx); err != nil {
+		return nil, err
+	}
+	outcome := c.repeat(ctx, "copying", func(ctx context.Context, d database) error {
+		return c.walk(ctx, d.from, func(ctx context.Context, keys []string) error { return c.copyBatch(ctx, d, keys) })
+	})
+	if outcome != nil && !errors.Is(outcome, ErrChanging) {
+		return nil, outcome
+	}
+	if c.pass > 1 { // The source may have lost keys since they were copied.
+		if err := c.sweep(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return c.report, c.conclude(outcome)
+}
+
+func (c *copier) conclude(outcome error) error {
+	switch {
+	case c.DryRun:
+		return nil
+	case c.report.count(keptBoard) > 0:
+		return fmt.Errorf("%w: a board is never overwritten; RENAME it and run the import again", ErrIncomplete)
+	case c.report.count(keptValue) > 0:
+		return fmt.Errorf("%w: Bitroll has other values under some keys; to overwrite them with the source's, add --replace", ErrIncomplete)
+	case outcome != nil:
+		return fmt.Errorf("%w; stop its writers, and run the import again with --replace --prune", outcome)
+	}
+	return nil
+}
+
+func (c *copier) copyBatch(ctx context.Context, d database, keys []string) error {
+	pairs, err := c.pairUp(ctx, d, keys)
+	if err != nil {
+		return err
+	}
+	var group []*pair
+	var held int64
+	for i := range pairs {
+		p := &pairs[i]
+		if p.from.large() {
+			err = c.copyLarge(ctx, d, p)
+		} else if group, held = append(group, p), held+p.from.bytes; held > groupBytes {
+			err = c.copyGroup(ctx, d, group)
+			group, held = nil, 0
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := c.copyGroup(ctx, d, group); err != nil {
+		return err
+	}
+	return c.account(ctx, d, pairs)
+}
+
+// pairUp returns the keys that can be copied, and reports the others.
+func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]pair, error) {
+	keys = slices.DeleteFunc(keys, func(key string) bool {
+		if len(key) > maxKeyBytes {
+			c.report.note(skipped(kindLongKey), d.from, key, "")
+		}
+		return len(key) > maxKeyBytes
+	})
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	from, err := d.from.inspect(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	to, err := d.to.inspectIfAny(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	pairs, now := make([]pair, 0, len(keys)), d.to.now()
+	var stale []*entry
+	for i := range from {
+		e := &from[i]
+		if e.kind == kindString && e.size > maxStringBytes {
+			e.kind = kindLongBitmap
+		}
+		switch {
+		case e.kind == kindNone || e.deadline != 0 && e.deadline <= now:
+		case e.copyable():
+			pairs = append(pairs, pair{from: e, to: &to[i]})
+		default:
+			c.report.note(skipped(e.kind), d.from, e.key, "")
+			stale = append(stale, &to[i])
+		}
+	}
+	if err := c.dropStrays(ctx, d, stale, shadowed); err != nil {
+		return nil, err
+	}
+	return pairs, d.from.weighSets(ctx, sources(pairs))
+}
+
+// inspectIfAny spares a first import its questions about each key.
+func (s *side) inspectIfAny(ctx context.Context, keys []string) ([]entry, error) {
+	if n, err := s.count(ctx, keys); err != nil {
+		return nil, err
+	} else if n > 0 {
+		return s.inspect(ctx, keys)
+	}
+	entries := make([]entry, len(keys))
+	for i, key := range keys {
+		entries[i] = entry{key: key, kind: kindNone}
+	}
+	return entries, nil
+}
+
+func sources(pairs []pair) []*entry {
+	entries := make([]*entry, len(pairs))
+	for i, p := range pairs {
+		entries[i] = p.from
+	}
+	return entries
+}
+
+func (c *copier) copyGroup(ctx context.Context, d database, group []*pair) error {
+	entries := make([]*entry, len(group))
+	for i, p := range group {
+		entries[i] = p.from
+	}
+	if err := d.from.load(ctx, entries); err != nil {
+		return err
+	}
+	loaded := filter(group, func(p *pair) bool { return p.from.loaded })
+	c.unmatched.Add(int64(len(group) - len(loaded)))
+	if err := d.to.compare(ctx, loaded); err != nil {
+		return err
+	}
+	refused, err := d.to.write(ctx, filter(loaded, func(p *pair) bool { return c.decide(d, p) }))
+	for _, key := range refused {
+		c.foreign.add(d.to.db, key)
+	}
+	for _, p := range group {
+		p.from.text, p.from.members = "", nil
+	}
+	return err
+}
+
+// alike compares all but the values.
+func (p *pair) alike() bool {
+	a, b := p.from, p.to
+	return a.kind == b.kind && a.size == b.size &&
+		(a.deadline == 0) == (b.deadline == 0) && max(a.deadline-b.deadline, b.deadline-a.deadline) <= deadlineSlack
+}
+
+// compare marks the pairs whose loaded source this side has too.
+func (s *side) compare(ctx context.Context, pairs []*pair) error {
+	var open []*pair
+	for _, p := range pairs {
+		if p.alike() && p.to.loaded {
+			p.same = p.from.text == p.to.text
+		} else if p.alike() {
+			open = append(open, p)
+		}
+	}
+	replies, err := ask(ctx, s, open, func(p *pair) redis.Cmder { return askFor(ctx, p.from.key, p.from.whole()) })
+	for i, p := range open {
+		p.same = holds(replies[i], p.from.whole())
+	}
+	return err
+}
+
+// decide reports what becomes of a compared key, and returns whether to write it.
+func (c *copier) decide(d database, p *pair) bool {
+	key := p.from.key
+	switch {
+	case p.same:
+		return false
+	case p.to.kind == kindBoard:
+		c.report.note(keptBoard, d.to, key, "")
+		return false
+	case p.to.kind != kindNone && !c.Replace && (c.pass == 1 || c.foreign.has(d.to.db, key)):
+		c.foreign.add(d.to.db, key)
+		c.report.note(keptValue, d.to, key, "")
+		return false
+	case c.pass > 1:
+		c.report.note(copiedAgain, d.to, key, "")
+	case p.to.kind != kindNone:
+		c.report.note(replaced, d.to, key, "")
+	default:
+		c.report.added.Add(1)
+	}
+	c.unmatched.Add(1)
+	return !c.DryRun
+}
+
+// account counts the keys that are the same on both sides, or in a dry run all.
+func (c *copier) account(ctx context.Context, d database, pairs []pair) error {
+	entries := sources(filter(pairs, func(p pair) bool { return p.same || c.DryRun }))
+	var short, others []string
+	var sets, expiring int64
+	for _, e := range entries {
+		if e.kind == kindSet {
+			sets++
+		}
+		if e.deadline != 0 {
+			expiring++
+		}
+		if e.bytes < headBytes {
+			short = append(short, e.key)
+		} else {
+			others = append(others, e.key)
+		}
+	}
+	totals := c.report.totals
+	totals.strings.Add(int64(len(entries)) - sets)
+	totals.sets.Add(sets)
+	totals.expiring.Add(expiring)
+	if err := d.from.weigh(ctx, &totals.sourceBytes, short, others); err != nil || c.DryRun {
+		return err
+	}
+	return d.to.weigh(ctx, &totals.ownBytes, short, others)
+}

@@ -1,0 +1,179 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const maxExamples = 5
+
+// topic is something that the report has to say of some keys.
+type topic struct {
+	order      int
+	done, plan string // what became of them, and what would in a dry run
+	why        string
+	// An event adds up over the passes. Any other topic is counted anew by each.
+	event bool
+}
+
+var (
+	replaced     = topic{1, "replaced", "would replace", "had another value or expiry in Bitroll", true}
+	copiedAgain  = topic{2, "copied again", "", "changed during the import", true}
+	deleted      = topic{3, "deleted", "would delete", "no such string or set in the source", true}
+	keptBoard    = topic{5, "NOT copied", "would NOT copy", "Bitroll has a board of that name", false}
+	keptValue    = topic{6, "NOT copied", "would NOT copy", "another value or expiry in Bitroll, which --replace overwrites", false}
+	onlyHere     = topic{7, "kept", "would keep", "only in Bitroll, where --prune deletes them", true}
+	shadowed     = topic{8, "kept", "would keep", "a skipped type in the source but a string or set in Bitroll, where --prune deletes them", false}
+	outsideMonth = topic{9, "NOT folded", "would NOT fold", "these bits lie outside the month; is --day-one-bit right?", false}
+	inFuture     = topic{10, "NOT folded", "would NOT fold", "these bits are days after the board's today", false}
+	misfit       = topic{11, "skipped", "would skip", "the name does not fit the template", false}
+	notString    = topic{12, "skipped", "would skip", "not a string", false}
+)
+
+func skipped(k kind) topic {
+	name := strconv.Quote(string(k)) // a module names its own type
+	return topic{4, "skipped", "would skip", name[1 : len(name)-1], false}
+}
+
+// Report says what a job did.
+type Report struct {
+	dryRun, folding, verified bool
+	shift                     time.Duration
+	list                      io.Writer
+
+	added  atomic.Int64 // keys or check-ins that the destination lacked
+	totals *totals
+
+	mu       sync.Mutex
+	pass     int
+	findings map[topic]*finding
+}
+
+// totals describe the latest pass.
+type totals struct {
+	strings, sets, expiring, checkIns atomic.Int64
+	sourceBytes, ownBytes             atomic.Int64
+}
+
+type finding struct {
+	keys     int64
+	examples []string
+}
+
+func (r *Report) startPass(pass int) {
+	r.pass, r.totals = pass, new(totals)
+	maps.DeleteFunc(r.findings, func(t topic, _ *finding) bool { return !t.event })
+}
+
+func (r *Report) forget(t topic) { delete(r.findings, t) }
+
+func (r *Report) count(t topic) int64 {
+	if f := r.findings[t]; f != nil {
+		return f.keys
+	}
+	return 0
+}
+
+func (r *Report) note(t topic, s *side, key, detail string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f := r.findings[t]
+	if f == nil {
+		f = new(finding)
+		r.findings[t] = f
+	}
+	f.keys++
+	listed := r.list != nil && (r.pass <= 1 || t == copiedAgain || t == deleted)
+	if !listed && len(f.examples) == maxExamples {
+		return
+	}
+	example := s.name(key)
+	if detail != "" {
+		example += ": " + detail
+	}
+	if len(f.examples) < maxExamples {
+		f.examples = append(f.examples, example)
+	}
+	if listed {
+		_, _ = fmt.Fprintf(r.list, "%s %s (%s)\n", r.tense(t.done, t.plan), example, t.why)
+	}
+}
+
+func (r *Report) tense(done, plan string) string {
+	if r.dryRun {
+		return plan
+	}
+	return done
+}
+
+func (r *Report) String() string {
+	lines := r.summary()
+	if r.shift != 0 && r.totals.expiring.Load() > 0 {
+		lines = append(lines, fmt.Sprintf("clocks differ: deadlines move by %v, so that each key keeps its remaining time", r.shift.Round(time.Millisecond)))
+	}
+	byOrder := func(a, b topic) int { return cmp.Or(a.order-b.order, strings.Compare(a.why, b.why)) }
+	for _, t := range slices.SortedFunc(maps.Keys(r.findings), byOrder) {
+		f := r.findings[t]
+		lines = append(lines, fmt.Sprintf("%s: %s (%s)", r.tense(t.done, t.plan), amount(f.keys, "key"), t.why))
+		for _, example := range slices.Sorted(slices.Values(f.examples)) {
+			lines = append(lines, "  "+example)
+		}
+		if more := f.keys - int64(len(f.examples)); more > 0 && r.list == nil {
+			lines = append(lines, fmt.Sprintf("  and %d more, which --list names", more))
+		}
+	}
+	if r.dryRun {
+		lines = append(lines, "dry run: nothing was changed")
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func (r *Report) summary() []string {
+	t := r.totals
+	content := fmt.Sprintf("%s and %s, %d with a TTL", amount(t.strings.Load(), "string"), amount(t.sets.Load(), "set"), t.expiring.Load())
+	action := r.tense("copied: ", "would copy: ") + amount(r.added.Load(), "new key")
+	if r.folding {
+		content = amount(t.checkIns.Load(), "check-in") + " from " + amount(t.strings.Load(), "monthly key")
+		action = "folded: " + amount(r.added.Load(), "new check-in")
+	}
+	source, own := t.sourceBytes.Load(), t.ownBytes.Load()
+	switch {
+	case r.dryRun && r.folding:
+		return []string{"would fold: " + content, "memory: about " + size(source) + " in the source"}
+	case r.dryRun:
+		return []string{"found: " + content, action, "memory: about " + size(source) + " in the source"}
+	case !r.verified:
+		return []string{action}
+	}
+	change := size(source-own) + " saved"
+	if own > source {
+		change = size(own-source) + " more"
+	}
+	return []string{action, "verified: " + content,
+		fmt.Sprintf("memory: about %s in the source and %s in Bitroll; %s", size(source), size(own), change)}
+}
+
+func amount(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func size(bytes int64) string {
+	switch {
+	case bytes < 10<<10:
+		return amount(bytes, "byte")
+	case bytes < 1<<20:
+		return fmt.Sprintf("%d KB", bytes>>10)
+	}
+	return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
+}

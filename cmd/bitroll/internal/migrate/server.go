@@ -1,0 +1,182 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Clocks that differ by less than sameClock are taken to agree, so that
+// deadlines stay the same to the millisecond.
+const sameClock = 250 * time.Millisecond
+
+// Connect returns a client of one database. The caller closes it after the job.
+type Connect func(db int) *redis.Client
+
+// server is what a job knows of either end.
+type server struct {
+	role     string
+	connect  Connect
+	info     info
+	ahead    time.Duration // of this machine's clock
+	doubt    time.Duration // how wrong that may be
+	shift    time.Duration // turns its deadlines into the destination's
+	onlyPTTL bool          // Redis before 7 has no PEXPIRETIME
+}
+
+// Source is a server that has answered and can be imported from.
+type Source struct{ server *server }
+
+// Examine logs in to the source. It is a step of its own so that no folder need
+// be created for an import that cannot start.
+func Examine(ctx context.Context, connect Connect) (Source, error) {
+	s, err := examine(ctx, "the source", connect)
+	return Source{s}, err
+}
+
+// Databases returns how many databases a destination needs for the chosen ones,
+// or if none is chosen, for all that have keys.
+func (s Source) Databases(chosen []int) int {
+	if len(chosen) == 0 {
+		chosen = slices.AppendSeq([]int{0}, maps.Keys(s.server.info.keyspaces()))
+	}
+	return slices.Max(chosen) + 1
+}
+
+func examine(ctx context.Context, role string, connect Connect) (*server, error) {
+	s := &server{role: role, connect: connect}
+	client := connect(0)
+	text, err := client.Info(ctx).Result()
+	if err != nil {
+		return nil, s.blame(err)
+	}
+	s.info = parseInfo(text)
+	if err := s.info.suitable(); err != nil {
+		return nil, fmt.Errorf("%s %w", role, err)
+	}
+	major, _, _ := strings.Cut(s.info["redis_version"], ".")
+	version, _ := strconv.Atoi(major)
+	s.onlyPTTL = version < 7
+	return s, s.readClock(ctx, client)
+}
+
+// readClock keeps the quickest of a few readings, which is the most exact.
+func (s *server) readClock(ctx context.Context, client *redis.Client) error {
+	for i := range 3 {
+		asked := time.Now()
+		shown, err := client.Time(ctx).Result()
+		if err != nil {
+			return s.blame(err)
+		}
+		if half := time.Since(asked) / 2; i == 0 || half < s.doubt {
+			s.ahead, s.doubt = shown.Sub(asked.Add(half)), half
+		}
+	}
+	return nil
+}
+
+// now is the server's clock, in Unix milliseconds.
+func (s *server) now() int64 { return time.Now().Add(s.ahead).UnixMilli() }
+
+func (s *server) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", s.role, err)
+}
+
+// info holds the fields of an INFO reply.
+type info map[string]string
+
+func parseInfo(text string) info {
+	fields := info{}
+	for line := range strings.Lines(text) {
+		if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
+			fields[name] = value
+		}
+	}
+	return fields
+}
+
+func (i info) suitable() error {
+	switch {
+	case i["cluster_enabled"] == "1":
+		return errors.New("is a cluster node, which holds only part of the data; import needs a standalone server")
+	case i["redis_mode"] == "sentinel" || i["server_mode"] == "sentinel":
+		return errors.New("is a Sentinel, which holds no data; give the address of the primary that it watches")
+	case i["master_link_status"] == "down":
+		return errors.New("is a replica that is out of touch with its primary, so its data may be old or missing; import from the primary")
+	}
+	return nil
+}
+
+type keyspace struct{ keys, expiring int64 }
+
+// keyspaces describes the databases that have keys.
+func (i info) keyspaces() map[int]keyspace {
+	found := map[int]keyspace{}
+	for name, value := range i {
+		var db int
+		var k keyspace
+		if _, err := fmt.Sscanf(name+" "+value, "db%d keys=%d,expires=%d", &db, &k.keys, &k.expiring); err == nil {
+			found[db] = k
+		}
+	}
+	return found
+}
+
+// newJob checks all that it can before anything is written.
+func newJob(ctx context.Context, source Source, destination Connect, options Options) (*job, error) {
+	from := source.server
+	to, err := examine(ctx, "the destination", destination)
+	switch {
+	case err != nil:
+		return nil, err
+	case from.info["run_id"] == to.info["run_id"]:
+		return nil, errors.New("the source and the destination are the same server; the URL names Redis, and --port or --dir names Bitroll")
+	case to.info["bitroll_version"] == "":
+		return nil, errors.New("the destination is not a Bitroll server; check --host and --port")
+	}
+	if skew := to.ahead - from.ahead; skew.Abs() > sameClock+from.doubt+to.doubt {
+		from.shift = skew
+	}
+	j := &job{Options: options, report: &Report{dryRun: options.DryRun, list: options.List, shift: from.shift, findings: map[topic]*finding{}}}
+	numbers := slices.Clone(options.Databases)
+	if len(numbers) == 0 {
+		numbers = slices.AppendSeq(slices.Collect(maps.Keys(from.info.keyspaces())), maps.Keys(to.info.keyspaces()))
+	}
+	slices.Sort(numbers)
+	for _, db := range slices.Compact(numbers) {
+		var d database
+		if d.from, err = from.open(ctx, db); errors.Is(err, errNoDatabase) && len(options.Databases) == 0 {
+			continue // only the destination has it
+		} else if err != nil {
+			return nil, err
+		}
+		if d.to, err = to.open(ctx, db); errors.Is(err, errNoDatabase) {
+			return nil, fmt.Errorf("%w; give Bitroll --databases %d, or choose others with --db", err, db+1)
+		} else if err != nil {
+			return nil, err
+		}
+		j.databases = append(j.databases, d)
+	}
+	return j, nil
+}
+
+var errNoDatabase = errors.New("has no database")
+
+func (s *server) open(ctx context.Context, db int) (*side, error) {
+	client := s.connect(db)
+	keys, err := client.DBSize(ctx).Result()
+	if redis.HasErrorPrefix(err, "DB index is out of range") {
+		return nil, fmt.Errorf("%s %w %d", s.role, errNoDatabase, db)
+	}
+	return &side{server: s, client: client, db: db, keys: keys}, s.blame(err)
+}
