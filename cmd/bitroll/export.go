@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 )
+
+const boardExportExample = "bitroll export daily.csv --board daily"
 
 // exportOptions is the command line of export.
 type exportOptions struct {
@@ -13,6 +17,8 @@ type exportOptions struct {
 	file      string // - for standard output
 	databases []int  // none for all
 	match     string
+	board     string // if set, the output is CSV
+	verbatim  bool
 }
 
 func export(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -24,7 +30,11 @@ func export(ctx context.Context, args []string, stdout, stderr io.Writer) error 
 	if err != nil {
 		return err
 	}
-	return errors.Join(exportCommands(ctx, from, opts, stdout, stderr), from.close())
+	job := exportCommands
+	if opts.board != "" {
+		job = exportBoard
+	}
+	return errors.Join(job(ctx, from, opts, stdout, stderr), from.close())
 }
 
 func parseExport(args []string, stdout io.Writer) (*exportOptions, error) {
@@ -33,6 +43,8 @@ func parseExport(args []string, stdout io.Writer) (*exportOptions, error) {
 	opts.from.declare(flags)
 	flags.Func("db", "", addDatabases(&opts.databases))
 	flags.StringVar(&opts.match, "match", "*", "")
+	flags.Func("board", "", nonEmpty(&opts.board))
+	flags.BoolVar(&opts.verbatim, "verbatim", false, "")
 	words, err := flags.parse(args)
 	if len(words) > 0 {
 		opts.file = words[0]
@@ -42,10 +54,24 @@ func parseExport(args []string, stdout io.Writer) (*exportOptions, error) {
 		return nil, err
 	case len(words) > 1 || opts.file == "":
 		return nil, flags.wrong("export takes one file to write, or - for standard output")
-	case opts.file == "-" && isTerminal(stdout):
+	case opts.board != "" && (len(opts.databases) > 1 || opts.match != "*"):
+		return nil, usageError("--board goes with one --db and no --match; try: " + boardExportExample)
+	case opts.board == "" && (opts.verbatim || strings.EqualFold(filepath.Ext(opts.file), ".csv")):
+		return nil, usageError("a CSV file holds one board, which --board names; try: " + boardExportExample)
+	case opts.file == "-" && isTerminal(stdout) && (opts.board == "" || opts.verbatim):
 		return nil, flags.wrong("an export is not for a terminal")
 	}
 	return opts, nil
+}
+
+// nonEmpty sets an option that an unset shell variable must not switch off.
+func nonEmpty(option *string) func(string) error {
+	return func(value string) error {
+		if *option = value; value == "" {
+			return errors.New("it takes a name")
+		}
+		return nil
+	}
 }
 
 // write gives fill standard output, or a new file that appears only if fill succeeds.

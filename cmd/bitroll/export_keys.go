@@ -31,7 +31,7 @@ func exportCommands(ctx context.Context, from *store, opts *exportOptions, stdou
 	}
 	e.summarize(from.folder == nil)
 	if n := e.boards + e.tooLong + e.mixed; n > 0 {
-		return incompleteError("the export has no exact copy of " + countKeys(n) + ", named above")
+		return incompleteError("the export has no exact copy of " + counted(n, "key") + ", named above")
 	}
 	return nil
 }
@@ -117,7 +117,7 @@ func (e *exporter) summarize(live bool) {
 		}
 	}
 	say(true, "exported %s (strings and bitmaps: %d, sets: %d); load them with: redis-cli --pipe < FILE",
-		countKeys(e.strings+e.sets), e.strings, e.sets)
+		counted(e.strings+e.sets, "key"), e.strings, e.sets)
 	say(e.out.selected >= usualDatabases, "load them only into a server with at least %d databases; with fewer, SELECT fails and keys land in the wrong one",
 		e.out.selected+1)
 	say(live, "the server was running, so this is a copy of one moment only if nothing wrote to it meanwhile")
@@ -126,9 +126,9 @@ func (e *exporter) summarize(live bool) {
 	say(e.tooLong > 0, "bitmaps left out: %d; write each as a Roaring file with: redis-cli -n N --raw -D '' BITMAP.EXPORT KEY 64 > bitmap.bin", e.tooLong)
 }
 
-func countKeys(n int64) string {
+func counted(n int64, noun string) string {
 	if n == 1 {
-		return "1 key"
+		return "1 " + noun
 	}
-	return fmt.Sprint(n, " keys")
+	return fmt.Sprint(n, " ", noun, "s")
 }

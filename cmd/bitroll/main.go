@@ -32,6 +32,7 @@ Usage:
       [--board NAME --template 'sign.{user}.{yyyy}-{MM}' --day-one-bit 0|1] fold monthly keys
   bitroll export [FILE|-]          write strings, bitmaps and sets for redis-cli --pipe
       [--dir D, or a running server's --port and the rest] [--db 0,2] [--match GLOB]
+      [--board NAME [--verbatim]]  or one board, as CSV that is safe in a spreadsheet
   bitroll version                  print the version
 
 Options, each with its default or an <example>. A file takes them without the dashes.
