@@ -13,5 +13,5 @@ func importData(ctx context.Context, args []string, stdout, stderr io.Writer) er
 	if slices.ContainsFunc(args, urlStart.MatchString) {
 		return importRedis(ctx, args, stdout, stderr)
 	}
-	return usageError("import takes the URL of a Redis server; try: bitroll import redis://127.0.0.1:6379")
+	return importCSV(ctx, args, stdout, stderr)
 }

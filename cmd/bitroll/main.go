@@ -30,6 +30,9 @@ Usage:
       [--dry-run] [--list] [--replace] [--prune] [BITROLL_SOURCE_PASSWORD]
       [--source-cacert FILE] [--source-cert FILE --source-key FILE] with rediss://
       [--board NAME --template 'sign.{user}.{yyyy}-{MM}' --day-one-bit 0|1] fold monthly keys
+  bitroll import FILE|-            check a CSV file of user_id, date and is_backup, then load it
+      --board NAME [--dir D, or a running server's --port and the rest] [--db 0] [--dry-run]
+      [--columns USER,DATE[,FLAG]] [--date-order dmy|mdy|ymd] [--tz ZONE] [--verbatim]
   bitroll export [FILE|-]          write strings, bitmaps and sets for redis-cli --pipe
       [--dir D, or a running server's --port and the rest] [--db 0,2] [--match GLOB]
       [--board NAME [--verbatim]]  or one board, as CSV that is safe in a spreadsheet
