@@ -12,5 +12,5 @@ import (
 // It answers requests for an IP address, for localhost and for the given host
 // names. Any other name could be a stranger's that points here.
 func (s *Server) ServeDashboard(l net.Listener, hosts ...string) error {
-	return s.serveWith(l, func() error { return web.Serve(s.running, l, s.engine, s.log, hosts) })
+	return s.serveWith(l, func() error { return web.Serve(s.running, l, s.store, s.engine, s.log, hosts) })
 }

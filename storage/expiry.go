@@ -127,11 +127,11 @@ func (e *expirer) search(db, shard int, now int64) (earliest int64, err error) {
 		var due [][]byte
 		var through uint64
 		err := tx.Run(db, func() (err error) {
-			through, err = tx.listKeys(from, maxListed, func(key []byte, _ Kind, deadline int64) {
-				if expired(deadline, now) {
-					due = append(due, bytes.Clone(key))
+			through, err = tx.listKeys(from, maxListed, func(k *listed) {
+				if expired(k.deadline, now) {
+					due = append(due, bytes.Clone(k.key))
 				} else {
-					earliest = earlier(earliest, deadline)
+					earliest = earlier(earliest, k.deadline)
 				}
 			})
 			return err

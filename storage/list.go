@@ -15,6 +15,7 @@ type listed struct {
 	key      []byte
 	kind     Kind
 	deadline int64
+	short    int // the length of a string that lies in its record, or else NotShort
 }
 
 func compareListed(a, b listed) int {
@@ -69,7 +70,7 @@ func (s *Store) unsavedKeys(sec *section, from uint64) []orderedKey {
 // listKeys visits about limit keys of the selected database,
 // expired ones included. They are all those with a hash in from..through, a
 // range that ends with from's shard at the latest.
-func (tx *Tx) listKeys(from uint64, limit int, visit func(key []byte, kind Kind, deadline int64)) (through uint64, err error) {
+func (tx *Tx) listKeys(from uint64, limit int, visit func(*listed)) (through uint64, err error) {
 	tx.holdOffFlushes()
 	l := &tx.listing
 	for settled := l.fillFromMemory(tx, from, limit); !settled; {
@@ -77,9 +78,9 @@ func (tx *Tx) listKeys(from uint64, limit int, visit func(key []byte, kind Kind,
 			return 0, err
 		}
 	}
-	for _, k := range l.keys {
-		if k.kind != KindNone {
-			visit(k.key, k.kind, k.deadline)
+	for i := range l.keys {
+		if k := &l.keys[i]; k.kind != KindNone {
+			visit(k)
 		}
 	}
 	return l.through, nil
@@ -121,8 +122,9 @@ func (l *listing) fillFromMemory(tx *Tx, from uint64, limit int) bool {
 	for r := range sec.records.All() {
 		if key := r.Key(); from == start || s.hash(key) >= from {
 			l.text = append(l.text, key...)
-			kind, deadline := sec.describe(r)
-			l.keys = append(l.keys, listed{key: l.text[len(l.text)-len(key):], kind: kind, deadline: deadline})
+			k := listed{key: l.text[len(l.text)-len(key):]}
+			k.kind, k.deadline, k.short = sec.describe(r)
+			l.keys = append(l.keys, k)
 		}
 	}
 	return true
@@ -142,7 +144,7 @@ func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error)
 	checkpoints := sec.order.settled
 	sh.mu.Unlock()
 	err = s.disk.Range(sp.id, from, l.through, func(r disk.Record) bool {
-		return l.add(0, limit, listed{r.Hash, r.Key, Kind(r.Type & kindMask), r.Deadline})
+		return l.add(0, limit, listed{r.Hash, r.Key, Kind(r.Type & kindMask), r.Deadline, shortLength(r.Value, r.Type == byte(KindString))})
 	})
 	if err != nil {
 		return false, err
@@ -212,7 +214,7 @@ func (l *listing) tidy() {
 func (k *listed) update(tx *Tx, sec *section) {
 	if len(tx.handles) > 0 {
 		if h := tx.find(tx.db, k.key); h != nil && h.changed {
-			k.kind, k.deadline = h.kind, h.deadline
+			k.kind, k.deadline, k.short = h.kind, h.deadline, shortLength(h.short())
 			return
 		}
 	}
@@ -220,6 +222,13 @@ func (k *listed) update(tx *Tx, sec *section) {
 		return
 	}
 	if r := sec.records.Get(k.hash, k.key); r != nil {
-		k.kind, k.deadline = sec.describe(r)
+		k.kind, k.deadline, k.short = sec.describe(r)
 	}
+}
+
+func shortLength(value []byte, isShort bool) int {
+	if !isShort {
+		return NotShort
+	}
+	return len(value)
 }

@@ -13,13 +13,21 @@ const maxListed = 512
 // exists throughout exactly once, because a cursor is just a place in the order
 // of hashes. visit must not keep the key.
 func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) (next uint64, err error) {
+	return tx.Survey(cursor, count, func(key []byte, kind Kind, _ int) { visit(key, kind) })
+}
+
+// NotShort is the length that [Tx.Survey] gives for all but short strings.
+const NotShort = -1
+
+// Survey is [Tx.Scan] with the lengths of short strings, which cost nothing more.
+func (tx *Tx) Survey(cursor uint64, count int, visit func(key []byte, kind Kind, short int)) (next uint64, err error) {
 	if tx.Size() == 0 {
 		return 0, nil
 	}
 	for {
-		through, err := tx.listKeys(cursor, min(count, maxListed), func(key []byte, kind Kind, deadline int64) {
-			if count--; deadline == 0 || !expired(deadline, tx.Now().UnixMilli()) {
-				visit(key, kind)
+		through, err := tx.listKeys(cursor, min(count, maxListed), func(k *listed) {
+			if count--; k.deadline == 0 || !expired(k.deadline, tx.Now().UnixMilli()) {
+				visit(k.key, k.kind, k.short)
 			}
 		})
 		if cursor = through + 1; err != nil || cursor == 0 || count <= 0 {

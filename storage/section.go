@@ -57,15 +57,15 @@ func (sec *section) read(r table.Record, h *handle) {
 	h.deadline = deadline
 }
 
-func (sec *section) describe(r table.Record) (kind Kind, deadline int64) {
+func (sec *section) describe(r table.Record) (kind Kind, deadline int64, short int) {
 	deadline, value := r.Contents()
 	switch flags := r.Flags(); {
 	case flags&deleted != 0:
-		return KindNone, deadline
+		return KindNone, deadline, NotShort
 	case flags&indirect != 0:
-		return kindOf(sec.object(value).value), deadline
+		return kindOf(sec.object(value).value), deadline, NotShort
 	}
-	return KindString, deadline
+	return KindString, deadline, len(value)
 }
 
 // write stores a handle's state in its record r, or a new one if r is nil, and

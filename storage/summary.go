@@ -8,9 +8,10 @@ import (
 
 // Summary describes a key without its contents.
 type Summary struct {
-	Kind     Kind
-	Deadline int64  // as [Tx.Deadline] returns it
-	Count    uint64 // of set bits, members or users
+	Kind       Kind
+	Expiring   bool
+	MillisLeft int64
+	Count      uint64 // of set bits, members or users
 
 	// The rest is for strings.
 	Length     uint64
@@ -27,7 +28,10 @@ func (tx *Tx) Summarize(db int, key []byte, maxPieces int) (s Summary, err error
 	tx.Declare(db, key, Read)
 	err = tx.Run(db, func() error {
 		h := tx.handle(key)
-		s = Summary{Kind: h.kind, Deadline: h.deadline}
+		s = Summary{Kind: h.kind, Expiring: h.deadline != 0}
+		if s.Expiring {
+			s.MillisLeft = h.deadline - tx.Now().UnixMilli()
+		}
 		switch h.kind {
 		case KindString:
 			s.describeString(h.bitmap(), maxPieces)

@@ -197,6 +197,23 @@ func TestEveryoneAgreesWithBruteForce(t *testing.T) {
 	}
 }
 
+func TestGroupsRankEveryoneOnce(t *testing.T) {
+	c := newCensus(t, 1, 3000)
+	for _, size := range []int{0, 100, 1024, math.MaxInt} {
+		c.checkTop(func(n int) (rows []Standing) {
+			for group, next := c.board.Group(0, size); ; group, next = c.board.Group(next, size) {
+				if rows = append(rows, group.TopTotals(n, All())...); next == 0 {
+					slices.SortStableFunc(rows, func(a, b Standing) int { return b.Value - a.Value })
+					return rows[:min(n, len(rows))]
+				}
+			}
+		}, User.Total)
+	}
+	if group, next := c.board.Group(math.MaxUint64, 1); next != 0 || len(group.TopTotals(1, All())) > 0 {
+		t.Error("a cursor past the end has users")
+	}
+}
+
 func TestScanBoundsTheWorkOfAPage(t *testing.T) {
 	const users = 3 * minScan
 	b := NewBoard(1)

@@ -15,14 +15,48 @@ type Standing struct {
 
 // TopStreaks returns up to n users by [User.LiveStreak]: highest first, ties by
 // who joined first, and no zeros.
-func (b *Board) TopStreaks(n int, today Day) []Standing {
+func (b *Board) TopStreaks(n int, today Day) []Standing { return b.everyone().TopStreaks(n, today) }
+
+// TopTotals returns up to n users by [User.Count] for a period, in the order of
+// [Board.TopStreaks].
+func (b *Board) TopTotals(n int, period Period) []Standing { return b.everyone().TopTotals(n, period) }
+
+// Group is some of a board's users. Ranking one group after another lets writers
+// in between. It is valid until the board changes.
+type Group struct {
+	board    *Board
+	from, to int // pages
+}
+
+// Group returns about count users in joining order, and the cursor of the next
+// group. A walk starts at cursor 0 and ends when that comes back.
+func (b *Board) Group(cursor uint64, count int) (g Group, next uint64) {
+	g = b.everyone()
+	g.from = int(min(cursor, uint64(g.to)))
+	if pages := max(count/pageUsers, 1); pages < g.to-g.from {
+		g.to = g.from + pages
+		next = uint64(g.to)
+	}
+	return g, next
+}
+
+func (b *Board) everyone() Group {
+	if b == nil {
+		return Group{}
+	}
+	return Group{board: b, to: len(b.pages)}
+}
+
+// TopStreaks is [Board.TopStreaks] within the group.
+func (g Group) TopStreaks(n int, today Day) []Standing {
+	b := g.board
 	if b == nil {
 		return nil
 	}
 	yesterday := min(max(today-1, MinDay), MaxDay)
 	block := yesterday.block()
 	working := ^b.rest(block)
-	return b.top(n, func(p *page, slot, floor int) int {
+	return g.top(n, func(p *page, slot, floor int) int {
 		// A streak above floor leaves none of the floor days before today missed.
 		required := working & Period{First: today - Day(floor), Last: today - 1}.within(block)
 		if h := p.history(slot); len(h) == 0 || required&^h.anyMarks(block) != 0 {
@@ -43,9 +77,9 @@ func (h history) anyMarks(block int) (days uint64) {
 	return days
 }
 
-// TopTotals returns up to n users by [User.Count] for a period, in the order of
-// [Board.TopStreaks].
-func (b *Board) TopTotals(n int, period Period) []Standing {
+// TopTotals is [Board.TopTotals] within the group.
+func (g Group) TopTotals(n int, period Period) []Standing {
+	b := g.board
 	if period = period.normalized(); b == nil {
 		return nil
 	}
@@ -53,7 +87,7 @@ func (b *Board) TopTotals(n int, period Period) []Standing {
 	for block := period.First.block(); block <= period.Last.block(); block++ {
 		within[block] = period.within(block)
 	}
-	return b.top(n, func(p *page, slot, floor int) int {
+	return g.top(n, func(p *page, slot, floor int) int {
 		marks := 0 // Of every kind, so at least the check-ins.
 		for _, w := range p.history(slot) {
 			marks += bits.OnesCount64(uint64(w) & within[w.block()])
@@ -76,7 +110,8 @@ type contender struct {
 
 const pagesPerGoroutine = 128
 
-func (b *Board) top(n int, score scorer) []Standing {
+func (g Group) top(n int, score scorer) []Standing {
+	b := g.board
 	if n = min(n, b.joined); n <= 0 {
 		return nil
 	}
@@ -84,8 +119,8 @@ func (b *Board) top(n int, score scorer) []Standing {
 		mu        sync.Mutex
 		finalists []contender
 	)
-	inParallel(len(b.pages), pagesPerGoroutine, func(from, to int) {
-		found := b.contenders(from, to, n, score)
+	inParallel(g.to-g.from, pagesPerGoroutine, func(from, to int) {
+		found := b.contenders(g.from+from, g.from+to, n, score)
 		mu.Lock()
 		defer mu.Unlock()
 		finalists = append(finalists, found...)

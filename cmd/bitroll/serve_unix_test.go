@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,7 +44,7 @@ func TestStartFromFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv(config.PasswordVariable, "from-env")
 	writeFile(t, "redis.conf", []byte("dir .\nsave 60 1\nsave 10 100\ndaemonize yes\ndatabases 2\nmaxclients 77\n"+
-		"requirepass from-file\npidfile pid\nunixsocket s\n"))
+		"requirepass from-file\npidfile pid\nunixsocket s\nslowlog-log-slower-than -1\nslowlog-max-len 9223372036854775807\n"))
 	p := launch(t, binary, "redis.conf")
 	if strings.Count(p.startup, "save") != 1 || !strings.Contains(p.startup, `"save daemonize"`) {
 		t.Errorf("the log is\n%s", p.startup)
@@ -59,7 +60,10 @@ func TestStartFromFile(t *testing.T) {
 	client := redis.NewClient(&redis.Options{Addr: p.address("address"), Password: "from-env", MaxRetries: -1})
 	defer client.Close()
 	_, port, _ := strings.Cut(p.address("address"), ":")
-	for name, want := range map[string]string{"port": port, "databases": "2", "maxclients": "77", "loglevel": "notice"} {
+	for name, want := range map[string]string{
+		"port": port, "databases": "2", "maxclients": "77", "loglevel": "notice",
+		"slowlog-log-slower-than": "-1", "slowlog-max-len": "9223372036854775807",
+	} {
 		if got, err := client.ConfigGet(t.Context(), name).Result(); got[name] != want {
 			t.Errorf("CONFIG GET %s = %v, %v", name, got, err)
 		}
@@ -86,5 +90,23 @@ func TestLogFileGetsTheFailure(t *testing.T) {
 	log, _ := os.ReadFile("log")
 	if text := string(log); !strings.HasPrefix(text, "earlier\n") || !strings.Contains(text, "msg=failed") || strings.Contains(text, "hz") {
 		t.Errorf("the log is\n%s", log)
+	}
+}
+
+func TestFilesInAFolderThatIsNew(t *testing.T) {
+	binary := build(t)
+	t.Chdir(t.TempDir())
+	launch(t, binary, "--dir", "new", "--unixsocket", "s", "--pidfile", "pid")
+	if err := ping(t, redis.Options{Network: "unix", Addr: "new/s"}); err != nil {
+		t.Error(err)
+	}
+	if _, err := os.Stat("new/pid"); err != nil {
+		t.Error(err)
+	}
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	status := run(stopped, []string{"--port", "auto", "--dir", "newer/still", "--logfile", "log"}, t.Output(), t.Output())
+	if log, err := os.ReadFile("newer/still/log"); status != 0 || !strings.Contains(string(log), "msg=ready") {
+		t.Errorf("status %d; the log is %q, %v", status, log, err)
 	}
 }

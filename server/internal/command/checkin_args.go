@@ -52,13 +52,8 @@ func (f *checkins) openBoard(c *call, key []byte, zone *time.Location) (*checkin
 		return nil, checkin.Clock{}, err
 	}
 	settings := board.Settings()
-	switch {
-	case zone != nil:
-	case settings.Zone == "":
-		zone = c.zone
-	default:
-		var name [maxZoneName]byte
-		if zone, err = f.zones.find(append(name[:0], settings.Zone...)); err != nil {
+	if zone == nil {
+		if zone, err = f.zones.ofBoard(settings, c.zone); err != nil {
 			return nil, checkin.Clock{}, err
 		}
 	}

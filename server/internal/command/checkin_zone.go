@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 	_ "time/tzdata" // Zones must work on a machine that has none installed.
+
+	"github.com/bitroll/bitroll/bitmap/checkin"
 )
 
 const (
@@ -50,6 +52,24 @@ func (z *zoneCache) find(name []byte) (*time.Location, error) {
 	}
 	z.zones[key] = zone
 	return zone, nil
+}
+
+// ofBoard returns a board's own zone, or standard if it has none.
+func (z *zoneCache) ofBoard(settings checkin.Settings, standard *time.Location) (*time.Location, error) {
+	if settings.Zone == "" {
+		return standard, nil
+	}
+	var name [maxZoneName]byte
+	return z.find(append(name[:0], settings.Zone...))
+}
+
+// Today returns the day that it is for a board with these settings.
+func (e *Engine) Today(settings checkin.Settings) (checkin.Day, error) {
+	zone, err := new(zoneCache).ofBoard(settings, e.zone)
+	if err != nil {
+		return 0, err
+	}
+	return settings.Clock(e.options.Now(), zone).Today(), nil
 }
 
 // foldZoneName appends name in lower case, or nothing if it is too long.

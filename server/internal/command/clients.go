@@ -119,10 +119,8 @@ type clientStats struct {
 	accepted, rejected, commands  int64 // since the start
 }
 
-// clientStats counts the caller's commands so far, and those that others have had replies to.
-func (c *call) clientStats() clientStats {
-	c.session.publish()
-	r := c.engine.clients
+// stats counts the commands that sessions have published.
+func (r *registry) stats() clientStats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	stats := r.totals

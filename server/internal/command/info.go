@@ -23,7 +23,14 @@ func infoCommands() []command {
 }
 
 func info(c *call, names [][]byte) error {
-	r := &report{Engine: c.engine, stats: c.engine.store.Stats(), traffic: c.clientStats()}
+	c.session.publish() // so that its own commands count
+	c.reply.Verbatim(c.engine.Info(names...))
+	return nil
+}
+
+// Info returns the text of INFO.
+func (e *Engine) Info(names ...[]byte) string {
+	r := &report{Engine: e, stats: e.store.Stats(), traffic: e.clients.stats()}
 	for _, section := range r.sections() {
 		wanted := func(name []byte) bool {
 			return is(name, strings.ToUpper(section.title)) || is(name, "ALL") || is(name, "DEFAULT") || is(name, "EVERYTHING")
@@ -37,8 +44,7 @@ func info(c *call, names [][]byte) error {
 		r.text.WriteString("# " + section.title + "\r\n")
 		section.write()
 	}
-	c.reply.Verbatim(r.text.String())
-	return nil
+	return r.text.String()
 }
 
 // field adds a line, which no value can break in two.

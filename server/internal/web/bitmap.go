@@ -42,18 +42,37 @@ type mapCell struct {
 	First, Last, Set uint64
 }
 
-func (v *view) bitmap(name string, key entry) bitmapView {
-	about := v.do("BITMAP.INFO", name).fields()
-	b := bitmapView{Key: key, Tiles: bitmapTiles(key), Zoomed: v.query.Has("from") || v.query.Has("to")}
-	if start := wholeRunes(v.do("GETRANGE", name, 0, shownLength-1).String()); readsAsText(start) {
-		b.Text, b.Clipped = strings.Split(start, "\n"), uint64(len(start)) < key.Length
+func (v *view) readBitmap(key []byte, use func(*bitmap.Bitmap)) {
+	read(v, key, func(key []byte) (*bitmap.Bitmap, error) {
+		value, _, err := v.tx.Bitmap(key)
+		return value, err
+	}, use)
+}
+
+func (v *view) bitmap(key []byte, e entry) bitmapView {
+	b := bitmapView{Key: e, Tiles: bitmapTiles(e), Zoomed: v.query.Has("from") || v.query.Has("to")}
+	var start string
+	var lowest, highest uint64
+	v.readBitmap(key, func(value *bitmap.Bitmap) {
+		start = wholeRunes(string(value.AppendRange(nil, 0, min(shownLength, value.Len()))))
+		lowest, _ = value.Find(true, 0, bitmap.MaxOffset)
+		for highest = range value.OnesBackward(0, bitmap.MaxOffset) {
+			break
+		}
+	})
+	if readsAsText(start) {
+		b.Text, b.Clipped = strings.Split(start, "\n"), uint64(len(start)) < e.Length
 	}
-	first := v.number("from", about["min"].number(), 0, bitmap.MaxOffset)
-	last := v.number("to", max(first, about["max"].number()), first, bitmap.MaxOffset)
-	b.Map = v.densityMap(name, first, last)
-	for _, offset := range v.do("BITMAP.RANGE", name, b.Map.First, b.Map.Last, "LIMIT", shownBits).list() {
-		b.Offsets = append(b.Offsets, offset.number())
-	}
+	first := v.number("from", lowest, 0, bitmap.MaxOffset)
+	last := v.number("to", max(first, highest), first, bitmap.MaxOffset)
+	b.Map = v.densityMap(key, first, last)
+	v.readBitmap(key, func(value *bitmap.Bitmap) {
+		for offset := range value.Ones(b.Map.First, b.Map.Last) {
+			if b.Offsets = append(b.Offsets, offset); len(b.Offsets) == shownBits {
+				break
+			}
+		}
+	})
 	return b
 }
 
@@ -65,7 +84,11 @@ func bitmapTiles(key entry) []tile {
 	if key.TooLong() {
 		redis.Note = "past Redis's limit of 512 MiB"
 	}
-	return []tile{{"Set bits", count(key.Count), fmt.Sprintf("%.3g%% of its bits", percent(key.Count, key.Length*8))}, here, redis}
+	density := fmt.Sprintf("%.3g%% of its bits", percent(key.Count, key.Length*8))
+	if key.Count > 0 && key.Length*8/key.Count >= 1000 {
+		density = "1 in " + count(key.Length*8/key.Count)
+	}
+	return []tile{{"Set bits", count(key.Count), density}, here, redis}
 }
 
 func readsAsText(value string) bool {
@@ -74,19 +97,22 @@ func readsAsText(value string) bool {
 }
 
 // densityMap covers the offsets from first to last. Cells are aligned powers of
-// two: those of a large bitmap then hold whole pieces, which BITCOUNT need not load.
-func (v *view) densityMap(name string, first, last uint64) densityMap {
+// two: those of a large bitmap then hold whole pieces, which need not be loaded.
+func (v *view) densityMap(key []byte, first, last uint64) densityMap {
 	width := uint64(1)
 	for last/width-first/width >= mapCells {
 		width *= 2
 	}
 	cells := int(last/width - first/width + 1)
 	m := densityMap{First: first / width * width, Last: last | (width - 1), Width: width, Rows: (cells-1)/mapColumns + 1}
-	for i := range cells {
-		from := m.First + uint64(i)*width
-		c := mapCell{X: i % mapColumns, Y: i / mapColumns, First: from, Last: from + width - 1}
-		c.Set = v.do("BITCOUNT", name, c.First, c.Last, "BIT").number()
-		m.Cells, m.Set, m.Most = append(m.Cells, c), m.Set+c.Set, max(m.Most, c.Set)
+	for y := range m.Rows {
+		v.readBitmap(key, func(value *bitmap.Bitmap) {
+			for x := range min(mapColumns, cells-y*mapColumns) {
+				from := m.First + uint64(y*mapColumns+x)*width
+				c := mapCell{X: x, Y: y, First: from, Last: from + width - 1, Set: value.CountRange(from, from+width-1)}
+				m.Cells, m.Set, m.Most = append(m.Cells, c), m.Set+c.Set, max(m.Most, c.Set)
+			}
+		})
 	}
 	for i := range m.Cells {
 		m.Cells[i].Shade = shade(m.Cells[i].Set, m.Most)
@@ -95,4 +121,4 @@ func (v *view) densityMap(name string, first, last uint64) densityMap {
 }
 
 // shade is 0 only for nothing, so that a single bit shows.
-func shade(part, most uint64) int { return int(math.Ceil(percent(part, most) / 100 * shades)) }
+func shade[N natural](part, most N) int { return int(math.Ceil(percent(part, most) / 100 * shades)) }

@@ -2,13 +2,14 @@ package web
 
 import (
 	"net/http"
-	"time"
+
+	"github.com/bitroll/bitroll/bitmap/checkin"
 )
 
 // A calendar is one user's twelve months.
 type calendar struct {
 	User                   string
-	Streak, Longest, Total uint64
+	Streak, Longest, Total int
 	Months                 []month
 }
 
@@ -18,31 +19,35 @@ type month struct {
 }
 
 type calendarDay struct {
-	Date time.Time
+	Day  checkin.Day
 	X, Y int // in a grid of weeks from Monday
 	Mark string
 }
 
-func (v *view) calendar(name, user string, shown span) calendar {
-	c := calendar{User: user}
-	if len(user) > maxLabel {
-		v.refuse(http.StatusBadRequest, "A user has at most %d bytes.", maxLabel)
+func (r boardReader) calendar(name string, shown span) calendar {
+	c := calendar{User: name}
+	if len(name) > checkin.MaxName {
+		r.refuse(http.StatusBadRequest, "A user has at most %d bytes.", checkin.MaxName)
 	}
-	if user == "" {
+	if name == "" {
 		return c
 	}
-	stats := v.do("CHECKIN.STATS", name, user).fields()
-	c.Streak, c.Longest, c.Total = stats["streak"].number(), stats["longest"].number(), stats["total"].number()
-
-	marks := map[rune]string{'1': "signed", 'M': "made-up", 'E': "excused", '0': "missed", '-': "rest", '.': "to-come"}
-	for i, mark := range v.do("CHECKIN.CALENDAR", name, user, period(shown.First, shown.First.AddDate(1, 0, -1))).String() {
-		day := shown.First.AddDate(0, 0, i)
-		if day.Day() == 1 {
-			c.Months = append(c.Months, month{Name: day.Format("Jan 2006")})
+	var marks []byte
+	r.read(func(board *checkin.Board) {
+		user := board.User([]byte(name))
+		c.Streak, c.Longest, c.Total = user.LiveStreak(r.today), user.Longest(checkin.All()), user.Total()
+		year, first, _ := shown.First.Date()
+		marks = user.AppendCalendar(nil, checkin.Period{First: shown.First, Last: checkin.Date(year+1, first, 0)}, r.today)
+	})
+	classes := map[byte]string{'1': "signed", 'M': "made-up", 'E': "excused", '0': "missed", '-': "rest", '.': "to-come"}
+	for i, mark := range marks {
+		day := shown.First + checkin.Day(i)
+		first := day.Month().First
+		if day == first {
+			c.Months = append(c.Months, month{Name: date("Jan 2006", day)})
 		}
-		place := int(firstOfMonth(day).Weekday()+6)%7 + day.Day() - 1
-		m := &c.Months[len(c.Months)-1]
-		m.Days = append(m.Days, calendarDay{day, place % 7, place / 7, marks[mark]})
+		m, place := &c.Months[len(c.Months)-1], int(day-first.Week().First)
+		m.Days = append(m.Days, calendarDay{day, place % 7, place / 7, classes[mark]})
 	}
 	return c
 }

@@ -19,9 +19,9 @@ type database struct {
 	Keys, Expiring uint64
 }
 
-func (v *view) info(section string) info {
+func parseInfo(text string) info {
 	in := info{fields: map[string]string{}}
-	for line := range strings.SplitSeq(v.do("INFO", section).String(), "\r\n") {
+	for line := range strings.SplitSeq(text, "\r\n") {
 		var db database
 		if _, err := fmt.Sscanf(line, "db%d:keys=%d,expires=%d", &db.Number, &db.Keys, &db.Expiring); err == nil {
 			in.databases = append(in.databases, db)

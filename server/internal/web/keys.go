@@ -1,22 +1,21 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/bitroll/bitroll/server/internal/glob"
 	"github.com/bitroll/bitroll/storage"
 )
 
 const (
 	keysPerPage = 50
-	// searchedKeys is how many keys one page of a search looks at.
-	searchedKeys = 1_000_000
-	maxSearch    = 500 // bytes, which keeps a pattern within SCAN's limit
+	maxSearch   = 256 // bytes; matching may take that many steps for each byte of a key
 )
 
 type keyList struct {
@@ -32,22 +31,27 @@ type keyList struct {
 func keysPage(v *view) page {
 	cursor := v.cursor()
 	list := keyList{
-		Databases: v.info("keyspace").listed(), Search: v.query.Get("q"), Type: v.query.Get("type"), Continued: cursor != 0,
+		Databases: parseInfo(v.engine.Info([]byte("keyspace"))).listed(),
+		Search:    v.query.Get("q"), Type: v.query.Get("type"), Continued: cursor != 0,
 		Types: []string{storage.KindString.String(), storage.KindSet.String(), storage.KindBoard.String()},
 	}
-	search := unspell(list.Search)
+	search := []byte(unspell(list.Search))
 	if len(search) > maxSearch {
 		v.refuse(http.StatusBadRequest, "A search may have at most %d bytes.", maxSearch)
 	}
-	names, next := v.find(cursor, pattern(search), list.Type)
-	slices.Sort(names)
-	if search != "" { // The key of that very name comes first, wherever the walk would meet it.
-		if names = slices.DeleteFunc(names, func(name string) bool { return name == search }); cursor == 0 {
-			names = slices.Insert(names, 0, search)
-		}
+	typed := func(kind storage.Kind) bool {
+		return kind != storage.KindNone && (list.Type == "" || list.Type == kind.String())
 	}
-	for _, name := range names {
-		if e := v.entry(name); e.Kind != storage.KindNone && (list.Type == "" || list.Type == e.Kind.String()) {
+	matches := matcher(search)
+	// The key of that very name comes first, wherever the walk would meet it.
+	exact := func(key []byte) bool { return len(search) > 0 && bytes.Equal(key, search) }
+	keys, next := v.find(cursor, func(key []byte, kind storage.Kind) bool { return typed(kind) && matches(key) && !exact(key) })
+	slices.SortFunc(keys, bytes.Compare)
+	if len(search) > 0 && cursor == 0 {
+		keys = slices.Insert(keys, 0, search)
+	}
+	for _, key := range keys {
+		if e := v.entry(key); typed(e.Kind) {
 			list.Keys = append(list.Keys, e)
 		}
 	}
@@ -60,32 +64,29 @@ func keysPage(v *view) page {
 	return page{template: "keys", Title: "Keys", Body: list}
 }
 
-// pattern takes a search with a wildcard for a glob, and any other for a part of a name.
-func pattern(search string) string {
-	if strings.ContainsAny(search, "*?") {
-		return search
+// matcher takes a search with a wildcard for a glob, and any other for a part of a name.
+func matcher(search []byte) func(key []byte) bool {
+	if bytes.ContainsAny(search, "*?") {
+		return func(key []byte) bool { return glob.Match(search, key) }
 	}
-	return "*" + strings.NewReplacer(`\`, `\\`, "[", `\[`).Replace(search) + "*"
+	return func(key []byte) bool { return bytes.Contains(key, search) }
 }
 
 // find returns up to a page of keys, and the cursor of the rest.
-func (v *view) find(cursor uint64, pattern, kind string) (names []string, next uint64) {
-	const step = 128
-	options := []any{"MATCH", pattern, "COUNT", step}
-	if kind != "" {
-		options = append(options, "TYPE", kind)
-	}
-	for range searchedKeys / step {
-		var found []string
-		cursor, found = v.scan(append([]any{"SCAN", cursor}, options...)...)
-		if names = append(names, found...); cursor == 0 || len(names) > keysPerPage || v.tired() {
+func (v *view) find(cursor uint64, wanted func(key []byte, kind storage.Kind) bool) (keys [][]byte, next uint64) {
+	for walked := 0; walked < v.left.keys; walked += keysPerStep {
+		cursor = v.step(cursor, func(key []byte, kind storage.Kind, _ int) {
+			if wanted(key, kind) {
+				keys = append(keys, bytes.Clone(key))
+			}
+		})
+		if cursor == 0 || len(keys) > keysPerPage || v.tired() {
 			break
 		}
 	}
-	if len(names) <= keysPerPage {
-		return names, cursor
+	if len(keys) <= keysPerPage {
+		return keys, cursor
 	}
-	at := func(name string) uint64 { return v.viewer.CursorAt([]byte(name)) }
-	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(at(a), at(b)) })
-	return names[:keysPerPage], at(names[keysPerPage])
+	slices.SortFunc(keys, func(a, b []byte) int { return cmp.Compare(v.tx.CursorAt(a), v.tx.CursorAt(b)) })
+	return keys[:keysPerPage], v.tx.CursorAt(keys[keysPerPage])
 }

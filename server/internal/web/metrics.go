@@ -22,6 +22,9 @@ func metrics() []metric {
 		{"memory_budget_bytes", "maxmemory", "The budget, maxmemory"},
 		{"memory_unsaved_bytes", "used_memory_unsaved", "Memory that only a checkpoint can free"},
 		{"memory_runtime_bytes", "used_memory_runtime", "Memory that the Go runtime holds"},
+		{"memory_resident_bytes", "used_memory_rss", "Resident memory of the process"},
+		{"cpu_user_seconds_total", "used_cpu_user", "Processor time in user mode"},
+		{"cpu_system_seconds_total", "used_cpu_sys", "Processor time in the kernel"},
 		{"database_bytes", "database_size", "Contents of the database file"},
 		{"journal_bytes", "journal_size", "Journal that a crash would have to replay"},
 		{"unsaved_changes", "rdb_changes_since_last_save", "Writes that only the journal has"},
@@ -37,19 +40,16 @@ func metrics() []metric {
 }
 
 // serveMetrics takes no turn, so that a scrape never waits for pages.
-func (s *site) serveMetrics(w http.ResponseWriter, r *http.Request) {
-	v := newView(r, s.engine)
-	in := v.info("all")
-	if err := v.close(); err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
+func (s *site) serveMetrics(w http.ResponseWriter) {
+	in := parseInfo(s.engine.Info())
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	describeMetric(w, "build_info", "Always 1, labelled with the version")
 	fmt.Fprintf(w, "bitroll_build_info{version=%q} 1\n", spell(in.fields["bitroll_version"]))
 	for _, m := range metrics() {
-		describeMetric(w, m.name, m.help)
-		fmt.Fprintf(w, "bitroll_%s %s\n", m.name, in.fields[m.field])
+		if value, known := in.fields[m.field]; known {
+			describeMetric(w, m.name, m.help)
+			fmt.Fprintf(w, "bitroll_%s %s\n", m.name, value)
+		}
 	}
 	if len(in.databases) == 0 || in.databases[0].Number > 0 {
 		in.databases = append([]database{{}}, in.databases...) // an alert on lost keys needs a zero to fire on

@@ -1,11 +1,8 @@
 package web
 
-import "time"
+import "github.com/bitroll/bitroll/bitmap/checkin"
 
-const (
-	cohortWeeks = 11
-	laterWeeks  = 8
-)
+const cohortWeeks = 11
 
 // retention follows each week's new users through the weeks after it.
 type retention struct {
@@ -14,35 +11,38 @@ type retention struct {
 }
 
 type cohort struct {
-	First time.Time
-	Size  uint64
+	First checkin.Day
+	Size  int
 	Cells []retained
 }
 
 type retained struct {
 	Known   bool // the week has begun, and the cohort has users
 	Running bool // the week is not over
-	Users   uint64
+	Users   int
 	Percent float64
 	Shade   int
 }
 
-func (v *view) retention(name string, last, today time.Time) (r retention) {
-	request := []any{"CHECKIN.RETENTION", name, daysUpTo(last, 7*(cohortWeeks-1)+1), "BY", "WEEK", "OFFSETS"}
-	for week := 1; week <= laterWeeks; week++ {
-		r.Weeks, request = append(r.Weeks, week), append(request, week)
-	}
-	for _, row := range v.do(request...).list() {
-		cells := row.list()
-		c := cohort{First: date(cells[0]), Size: cells[1].number()}
-		for i, cell := range cells[2:] {
-			users, end := cell.number(), c.First.AddDate(0, 0, 7*(r.Weeks[i]+1))
+func (r boardReader) retention(last checkin.Day) retention {
+	grid := retention{Weeks: []int{1, 2, 3, 4, 5, 6, 7, 8}}
+	query := checkin.RetentionQuery{Period: daysUpTo(last, 7*(cohortWeeks-1)+1), By: checkin.Weeks, Offsets: grid.Weeks}
+	var rows []checkin.Cohort
+	r.read(func(board *checkin.Board) {
+		var err error
+		rows, err = board.Retention(query, r.today)
+		r.fail(err)
+	})
+	for _, row := range rows {
+		c := cohort{First: row.First, Size: row.Size}
+		for i, users := range row.Retained {
 			c.Cells = append(c.Cells, retained{
-				Known: !cell.null() && c.Size > 0, Running: today.Before(end),
-				Users: users, Percent: percent(users, c.Size), Shade: shade(users, c.Size),
+				Known:   users != checkin.NotBegun && c.Size > 0,
+				Running: c.First+checkin.Day(7*grid.Weeks[i]) == r.today.Week().First,
+				Users:   users, Percent: percent(users, c.Size), Shade: shade(users, c.Size),
 			})
 		}
-		r.Cohorts = append(r.Cohorts, c)
+		grid.Cohorts = append(grid.Cohorts, c)
 	}
-	return r
+	return grid
 }

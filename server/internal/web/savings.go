@@ -1,90 +1,103 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/bitroll/bitroll/storage"
 )
 
-const (
-	// sampleKeys is how many keys the overview looks at, in all databases together.
-	sampleKeys = 10_000
-	// featured is how many strings, and how many boards, it names.
-	featured = 8
-)
+// featured is how many strings, and how many boards, the overview names.
+const featured = 8
 
 // savings compares the strings' sizes here with their lengths, which is what
 // Redis holds. Keys and their bookkeeping are left out on both sides.
 type savings struct {
 	Redis, Bitroll uint64
+	TooLongBytes   uint64 // of the strings seen that Redis cannot hold, which are in neither sum
 	Seen, Keys     uint64
+	Partial        bool // not every key was seen
 	Estimated      bool
-	TooLong        uint64 // strings seen that Redis cannot hold, which are in neither sum
-	TooLongBytes   uint64
 	Strings        []entry
 	Boards         []entry
 }
 
+// A sample is the start of a database. That is a fair one, as keys are in the
+// order of a seeded hash.
+type sample struct {
+	seen       int
+	shortBytes int     // short strings are as long here as in Redis
+	values     []entry // the other strings, and boards
+	whole      bool
+}
+
 func (v *view) savings(in info) savings {
 	defer func(db int) { v.db = db }(v.db)
-	s := savings{Keys: in.keys(), Estimated: len(in.databases) > maxDatabases}
+	s := savings{Keys: in.keys(), Partial: len(in.databases) > maxDatabases}
 	databases := in.largest()
 	for i, db := range databases {
 		v.db = db.Number
-		sample, whole := v.sample(max(sampleKeys-int(s.Seen), 0) / (len(databases) - i))
-		scale := 1.0
-		if !whole {
-			s.Estimated, scale = true, max(1, float64(db.Keys)/float64(max(len(sample), 1)))
-		}
-		s.add(sample, scale)
+		// What a small database leaves of its share goes to the larger ones.
+		shares := len(databases) - i
+		found := v.sample(v.left.keys/shares, v.left.values/shares)
+		v.left.keys, v.left.values = v.left.keys-found.seen, v.left.values-len(found.values)
+		s.add(found, db.Keys)
 	}
+	s.Estimated = s.Estimated || s.Partial
 	slices.SortFunc(s.Strings, byLength)
-	slices.SortFunc(s.Boards, func(a, b entry) int { return cmp.Compare(b.Count, a.Count) })
+	slices.SortFunc(s.Boards, func(a, b entry) int { return cmp.Or(cmp.Compare(b.Count, a.Count), byLength(a, b)) })
 	s.Strings, s.Boards = s.Strings[:min(featured, len(s.Strings))], s.Boards[:min(featured, len(s.Boards))]
 	return s
 }
 
-// sample returns about n keys. SCAN goes by a seeded hash, so its first keys are
-// a fair sample.
-func (v *view) sample(n int) (sample []entry, whole bool) {
-	const step = 16 // few, as even a tired view takes one step, and keys may be long
+func (v *view) sample(maxKeys, maxValues int) (s sample) {
 	for cursor := uint64(0); ; {
-		var names []string
-		cursor, names = v.scan("SCAN", cursor, "COUNT", step)
-		for _, name := range names {
-			sample = append(sample, v.entry(name))
+		var large [][]byte
+		cursor = v.step(cursor, func(key []byte, kind storage.Kind, short int) {
+			if s.seen++; short != storage.NotShort {
+				s.shortBytes += short
+			} else if kind != storage.KindSet {
+				large = append(large, bytes.Clone(key))
+			}
+		})
+		for _, key := range large {
+			s.values = append(s.values, v.entry(key))
 		}
-		if cursor == 0 || len(sample) > n || v.tired() {
-			return sample, cursor == 0
+		if s.whole = cursor == 0; s.whole || s.seen >= maxKeys || len(s.values) >= maxValues || v.tired() {
+			return s
 		}
 	}
 }
 
 func byLength(a, b entry) int {
-	return cmp.Or(cmp.Compare(b.Length, a.Length), cmp.Compare(a.Label, b.Label))
+	return cmp.Or(cmp.Compare(b.Length, a.Length), cmp.Compare(a.start, b.start))
 }
 
-// add counts each key of a sample scale times. A string that dwarfs the shorter
+// add scales a sample up to its database's keys. A string that dwarfs the shorter
 // ones counts once: meeting one giant is no sign of a thousand more.
-func (s *savings) add(sample []entry, scale float64) {
+func (s *savings) add(found sample, keys uint64) {
 	const giantShare = 10
-	s.Seen += uint64(len(sample))
+	scale := 1.0
+	if s.Seen += uint64(found.seen); !found.whole {
+		s.Partial, scale = true, max(1, float64(keys)/float64(max(found.seen, 1)))
+	}
 	var compared []entry
-	var shorter uint64
-	for _, e := range sample {
+	shorter := uint64(found.shortBytes)
+	for _, e := range found.values {
 		switch {
-		case e.IsBoard():
+		case e.Kind == storage.KindBoard:
 			s.Boards = append(s.Boards, e)
 		case e.TooLong():
-			s.TooLong, s.TooLongBytes = s.TooLong+1, s.TooLongBytes+e.Size()
-			s.Strings = append(s.Strings, e)
+			s.Strings, s.TooLongBytes = append(s.Strings, e), s.TooLongBytes+e.Size()
 		case e.IsString():
-			compared, shorter = append(compared, e), shorter+e.Length
+			s.Strings, compared, shorter = append(s.Strings, e), append(compared, e), shorter+e.Length
 		}
 	}
 	slices.SortFunc(compared, byLength)
-	s.Strings = append(s.Strings, compared[:min(featured, len(compared))]...)
-	var redis, bitroll float64
+	redis := scale * float64(found.shortBytes)
+	bitroll := redis
 	for _, e := range compared {
 		weight := scale
 		if e.Length > shorter/giantShare {
@@ -102,7 +115,7 @@ func (s savings) Headline() tile {
 	case s.Bitroll > s.Redis:
 		return tile{Value: size(s.Bitroll - s.Redis), Note: "more than Redis strings take"}
 	case s.Bitroll == s.Redis:
-		return tile{Value: size(0), Note: "saved: these strings do not compress"}
+		return tile{Value: size(0), Note: "saved: short strings are kept as they are"}
 	}
 	return tile{Value: size(s.Redis - s.Bitroll), Note: fmt.Sprintf("saved, %.1f times smaller", float64(s.Redis)/float64(max(s.Bitroll, 1)))}
 }

@@ -1,8 +1,9 @@
 // Package web is the read-only dashboard, with /healthz and /metrics.
 //
-// A page is a function that reads through a [command.Viewer], which refuses to
-// write, and returns what its template shows. Pages have no scripts, and their
-// links are relative, so that a proxy may put them under any path.
+// A page is a function that reads through a view and returns what its template
+// shows. It claims keys only for reading, and in short steps, so that writers get
+// in between. Pages have no scripts, and their links are relative, so that a
+// proxy may put them under any path.
 package web
 
 import (
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/storage"
 )
 
 // maxConnections keeps browsers from using up the descriptors that the store needs.
@@ -22,13 +24,13 @@ const maxConnections = 512
 
 // Serve answers requests until l fails. It then closes the connections, and
 // returns when they are done. hosts are the names that requests may ask for.
-func Serve(ctx context.Context, l net.Listener, engine *command.Engine, log *slog.Logger, hosts []string) error {
+func Serve(ctx context.Context, l net.Listener, store *storage.Store, engine *command.Engine, log *slog.Logger, hosts []string) error {
 	var (
 		connections sync.WaitGroup
 		open        atomic.Int64
 	)
 	server := &http.Server{
-		Handler:        newSite(engine, hosts),
+		Handler:        newSite(store, engine, hosts),
 		ReadTimeout:    10 * time.Second,
 		WriteTimeout:   time.Minute,
 		IdleTimeout:    time.Minute,

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/storage"
 )
 
 const (
@@ -29,15 +30,17 @@ const (
 var assets embed.FS
 
 type site struct {
+	store     *storage.Store
 	engine    *command.Engine
 	hosts     []string
 	templates *template.Template
 	turns     chan struct{}
+	budget    budget
 }
 
-func newSite(engine *command.Engine, hosts []string) *site {
+func newSite(store *storage.Store, engine *command.Engine, hosts []string) *site {
 	s := &site{
-		engine: engine, hosts: []string{"localhost"}, turns: make(chan struct{}, maxPages),
+		store: store, engine: engine, budget: standardBudget, hosts: []string{"localhost"}, turns: make(chan struct{}, maxPages),
 		templates: template.Must(template.New("").Funcs(formats()).ParseFS(assets, "assets/*.html")),
 	}
 	for _, host := range hosts {
@@ -73,7 +76,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *site) route(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/metrics":
-		s.serveMetrics(w, r)
+		s.serveMetrics(w)
 	case "/style.css", "/icon.svg":
 		http.ServeFileFS(w, r, assets, "assets"+r.URL.Path)
 	case "/":
@@ -100,7 +103,7 @@ func hostName(host string) string {
 }
 
 func (s *site) serveHealth(w http.ResponseWriter, r *http.Request) {
-	if s.engine.Err() != nil || r.Context().Err() != nil {
+	if s.store.Err() != nil || r.Context().Err() != nil {
 		http.Error(w, "failing", http.StatusServiceUnavailable)
 		return
 	}
@@ -115,8 +118,8 @@ type page struct {
 	Body     any
 }
 
-func (s *site) servePage(w http.ResponseWriter, r *http.Request, read func(*view) page) {
-	html, status := s.render(r, read)
+func (s *site) servePage(w http.ResponseWriter, r *http.Request, fill func(*view) page) {
+	html, status := s.render(r, fill)
 	if html == nil {
 		w.Header().Set("Retry-After", "5")
 		http.Error(w, http.StatusText(status), status)
@@ -128,7 +131,7 @@ func (s *site) servePage(w http.ResponseWriter, r *http.Request, read func(*view
 }
 
 // render gives up its turn before the page is sent, so a slow reader holds none.
-func (s *site) render(r *http.Request, read func(*view) page) (html []byte, status int) {
+func (s *site) render(r *http.Request, fill func(*view) page) (html []byte, status int) {
 	waiting, stop := context.WithTimeout(r.Context(), maxWait)
 	defer stop()
 	select {
@@ -137,8 +140,8 @@ func (s *site) render(r *http.Request, read func(*view) page) (html []byte, stat
 	case <-waiting.Done():
 		return nil, http.StatusServiceUnavailable
 	}
-	v := newView(r, s.engine)
-	p := read(v)
+	v := s.newView(r)
+	p := fill(v)
 	p.DB, status = v.db, http.StatusOK
 	if err := v.close(); err != nil {
 		failure := refusal{http.StatusInternalServerError, err.Error()}

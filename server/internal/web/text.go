@@ -10,10 +10,15 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/bitroll/bitroll/bitmap/checkin"
 )
 
 func formats() template.FuncMap {
-	return template.FuncMap{"count": count, "size": size, "label": label, "spell": spell, "duration": duration}
+	return template.FuncMap{
+		"count": func(n any) string { return withCommas(fmt.Sprint(n)) },
+		"size":  size, "label": label, "spell": spell, "duration": duration, "date": date,
+	}
 }
 
 // spell writes any bytes as text that survives a page, a link and a form. What
@@ -45,7 +50,10 @@ func unspell(text string) string {
 }
 
 // maxLabel is how many bytes of a name are shown. No user's is longer.
-const maxLabel = 256
+const maxLabel = checkin.MaxName
+
+// labelled returns as much of a name as label needs.
+func labelled(name []byte) string { return string(name[:min(len(name), maxLabel+1)]) }
 
 func label(name string) string {
 	if len(name) <= maxLabel {
@@ -64,16 +72,18 @@ func wholeRunes(text string) string {
 	return text
 }
 
-// count writes a number with commas.
-func count(n uint64) string {
-	digits := strconv.FormatUint(n, 10)
+type natural interface{ int | uint64 }
+
+func count[N natural](n N) string { return withCommas(strconv.FormatUint(uint64(n), 10)) }
+
+func withCommas(digits string) string {
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
 }
 
-func plural(n uint64, noun string) string {
+func plural[N natural](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
@@ -92,7 +102,7 @@ func size(bytes uint64) string {
 }
 
 // percent returns how much of whole part is, and 0 of nothing.
-func percent(part, whole uint64) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+func percent[N natural](part, whole N) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
 
 // duration writes seconds in their two largest units.
 func duration(seconds uint64) string {
@@ -108,14 +118,10 @@ func duration(seconds uint64) string {
 	return fmt.Sprintf("%d s", seconds)
 }
 
-// date reads a date of a reply.
-func date(r reply) time.Time {
-	day, _ := time.Parse(time.DateOnly, r.String()) // after a failure there is none
-	return day
-}
-
-func period(first, last time.Time) string {
-	return first.Format(time.DateOnly) + ".." + last.Format(time.DateOnly)
+// date writes a day in a layout of package time.
+func date(layout string, day checkin.Day) string {
+	year, month, number := day.Date()
+	return time.Date(year, month, number, 0, 0, 0, 0, time.UTC).Format(layout)
 }
 
 // A tile is one headline figure.

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -10,17 +11,19 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tidwall/redcon"
-
 	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/storage"
 )
 
-const (
-	// patience ends a search or a sample early, where the disk is slow.
-	patience = time.Second
-	// pieceBudget is about how many saved pieces, of up to 8 KB, a page reads to weigh values.
-	pieceBudget = 4096
-)
+// A budget bounds the work of one page, whatever the size of the store.
+type budget struct {
+	patience time.Duration // ends a walk over keys or users early
+	keys     int           // that a search or the overview walks over
+	values   int           // large strings and boards that the overview looks up
+	pieces   int           // of up to 8 KB, read from disk to weigh values
+}
+
+var standardBudget = budget{patience: 2 * time.Second, keys: 2_000_000, values: 20_000, pieces: 4096}
 
 // A refusal is a request's own fault.
 type refusal struct {
@@ -31,28 +34,26 @@ type refusal struct {
 func (r refusal) Error() string { return r.text }
 
 // A view is the reading for one request. It keeps its first error, after which
-// every read gives an empty result, so pages need not check each step.
+// it reads nothing, so pages need not check each step.
 type view struct {
 	ctx     context.Context
-	viewer  *command.Viewer
+	engine  *command.Engine
+	tx      *storage.Tx
 	query   url.Values
 	db      int
-	now     time.Time // by the server's clock
 	started time.Time
-	pieces  int // left of pieceBudget
+	left    budget
 	err     error
 }
 
-func newView(r *http.Request, engine *command.Engine) *view {
-	v := &view{
-		ctx: r.Context(), viewer: engine.NewViewer("dashboard"), query: r.URL.Query(),
-		now: engine.Now(), started: time.Now(), pieces: pieceBudget,
-	}
-	v.db = int(v.number("db", 0, 0, uint64(engine.Databases()-1)))
+func (s *site) newView(r *http.Request) *view {
+	v := &view{ctx: r.Context(), engine: s.engine, tx: s.store.NewTx(), query: r.URL.Query(), started: time.Now(), left: s.budget}
+	v.db = int(v.number("db", 0, 0, uint64(s.store.Databases()-1)))
 	return v
 }
 
-func (v *view) close() error { return cmp.Or(v.viewer.Close(), v.err) }
+// close waits until all that the view saw is durable. After an error, none of it may be shown.
+func (v *view) close() error { return cmp.Or(v.tx.Sync(), v.err) }
 
 func (v *view) fail(err error) { v.err = cmp.Or(v.err, err) }
 
@@ -65,7 +66,7 @@ func (v *view) failed() bool {
 	return v.err != nil
 }
 
-func (v *view) tired() bool { return v.failed() || time.Since(v.started) > patience }
+func (v *view) tired() bool { return v.failed() || time.Since(v.started) >= v.left.patience }
 
 // number returns a parameter of the request, or standard without one.
 func (v *view) number(name string, standard, least, most uint64) uint64 {
@@ -83,58 +84,34 @@ func (v *view) number(name string, standard, least, most uint64) uint64 {
 
 func (v *view) cursor() uint64 { return v.number("cursor", 0, 0, math.MaxUint64) }
 
-// do runs a command whose arguments are strings and integers.
-func (v *view) do(args ...any) reply {
+// read lends use the value that get finds at a key. The key's writers wait
+// meanwhile, so use must be quick, and keep nothing of the value.
+func read[V any](v *view, key []byte, get func(key []byte) (V, error), use func(V)) {
 	if v.failed() {
-		return reply{}
+		return
 	}
-	request := make([][]byte, len(args))
-	for i, arg := range args {
-		request[i] = fmt.Append(nil, arg)
-	}
-	wire, err := v.viewer.Run(v.db, request)
-	v.fail(err)
-	_, value := redcon.ReadNextRESP(wire)
-	if value.Type == redcon.Error {
-		v.fail(fmt.Errorf("%s: %s", args[0], value.Data))
-		return reply{}
-	}
-	return reply{value}
+	v.tx.Declare(v.db, key, storage.Read)
+	v.fail(v.tx.Run(v.db, func() error {
+		value, err := get(key)
+		if errors.Is(err, storage.ErrWrongType) {
+			return refusal{http.StatusConflict, "The key was replaced meanwhile. Reload the page."}
+		} else if err == nil {
+			use(value)
+		}
+		return err
+	}))
 }
 
-// scan runs SCAN or SSCAN.
-func (v *view) scan(args ...any) (next uint64, found []string) {
-	parts := v.do(args...).list()
-	if len(parts) < 2 {
-		return 0, nil
+// keysPerStep is few, because keys may be long.
+const keysPerStep = 128
+
+// step is one step of [storage.Tx.Survey], which holds up no key's writers.
+func (v *view) step(cursor uint64, visit func(key []byte, kind storage.Kind, short int)) (next uint64) {
+	if !v.failed() {
+		v.fail(v.tx.Run(v.db, func() (err error) {
+			next, err = v.tx.Survey(cursor, keysPerStep, visit)
+			return err
+		}))
 	}
-	for _, item := range parts[1].list() {
-		found = append(found, item.String())
-	}
-	return parts[0].number(), found
-}
-
-type reply struct{ redcon.RESP }
-
-func (r reply) null() bool { return r.Data == nil }
-
-func (r reply) number() uint64 {
-	n, _ := strconv.ParseUint(r.String(), 10, 64) // nil is zero
-	return n
-}
-
-func (r reply) list() (items []reply) {
-	r.ForEach(func(item redcon.RESP) bool {
-		items = append(items, reply{item})
-		return true
-	})
-	return items
-}
-
-func (r reply) fields() map[string]reply {
-	fields, items := map[string]reply{}, r.list()
-	for i := 0; i+1 < len(items); i += 2 {
-		fields[items[i].String()] = items[i+1]
-	}
-	return fields
+	return next
 }
