@@ -1,8 +1,9 @@
 package web
 
 import (
-	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
@@ -17,13 +18,27 @@ type span struct {
 type boardView struct {
 	Key       entry
 	Span      span
-	Link      string // to this page with this span
 	Years     []int
 	Tiles     []tile
 	Chart     chart
 	Retention retention
 	Leaders   leaderboard
 	Calendar  calendar
+}
+
+// Params is what names this page with this span.
+func (b boardView) Params() url.Values {
+	params := b.Key.Params()
+	if b.Span.Year != 0 {
+		params.Set("year", strconv.Itoa(b.Span.Year))
+	}
+	return params
+}
+
+func (b boardView) UserLink(user string) string {
+	params := b.Params()
+	params.Set("user", spell(user))
+	return "key?" + params.Encode() + "#user"
 }
 
 // A boardReader reads one board, as of one day.
@@ -36,7 +51,7 @@ type boardReader struct {
 func (r boardReader) read(use func(*checkin.Board)) { read(r.view, r.key, r.tx.Board, use) }
 
 func (v *view) board(key []byte, e entry) boardView {
-	r, b := boardReader{view: v, key: key}, boardView{Key: e, Link: e.Link()}
+	r, b := boardReader{view: v, key: key}, boardView{Key: e}
 	var history []checkin.Turnout
 	r.read(func(board *checkin.Board) {
 		today, err := v.engine.Today(board.Settings())
@@ -50,10 +65,7 @@ func (v *view) board(key []byte, e entry) boardView {
 			latest, b.Years = t.Day, append(b.Years, yearOf(t.Day))
 		}
 	}
-	b.Years = slices.Compact(b.Years)
-	if b.Span = r.span(latest); b.Span.Year != 0 {
-		b.Link += fmt.Sprint("&year=", b.Span.Year)
-	}
+	b.Years, b.Span = slices.Compact(b.Years), r.span(latest)
 	r.read(func(board *checkin.Board) { history = board.Daily(b.Span.Period, r.today) })
 	b.Chart, b.Tiles, b.Retention, b.Leaders = newChart(history), r.tiles(e), r.retention(b.Span.Last), r.leaderboard(b.Span)
 
