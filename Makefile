@@ -75,8 +75,8 @@ cross: ## Check that everything compiles for macOS and Windows
 dist: ## Build release archives and their checksums in dist/; PLATFORMS=linux/amd64 builds fewer
 	go run ./cmd/bitroll-dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
-compat: build $(REDIS) $(PYTHON) testdata/clients/node_modules ## Compare with Redis and run its clients; ARGS="-seeds 100" compares more
-	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
+compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Compare with Redis and run its clients; ARGS="-seeds 100" compares more
+	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" VALKEY="$(abspath $(VALKEY))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
 		go test -tags compat -count 1 ./server/compat $(ARGS)
 
 record: $(REDIS) ## Record Redis's replies to the cases in testdata/

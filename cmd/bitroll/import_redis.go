@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/migrate"
@@ -40,20 +42,31 @@ func importRedis(ctx context.Context, args []string, stdout, stderr io.Writer) e
 		}
 		defer os.RemoveAll(job.to.dir)
 	}
+	if _, err := localZone(); err != nil && job.layout != nil && !job.to.isServer() {
+		return err
+	}
 	job.to.databases = from.Databases(job.options.Databases)
+	isNew := !job.to.exists()
 	to, err := job.to.open(ctx, true)
 	if err != nil {
 		return err
 	}
 	report, outcome := job.run(ctx, from, to)
+	unused := isNew && to.isEmpty(ctx)
 	if err := to.close(); err != nil {
 		return err
+	}
+	if unused {
+		job.to.removeData() // or a server would start on it, empty, beside Redis's files
 	}
 	if report == nil {
 		return interrupted(ctx, explainSource(outcome), "every key that was copied is whole; run the import again to go on")
 	}
 	if _, err := fmt.Fprint(stdout, report); err != nil {
 		return err
+	}
+	if needed := job.to.databases; needed > usualDatabases && to.folder != nil {
+		_, _ = fmt.Fprintf(stdout, "serve this folder with --databases %d or more\n", needed)
 	}
 	if errors.Is(outcome, migrate.ErrIncomplete) {
 		return incompleteError(outcome.Error())
@@ -67,6 +80,18 @@ func (r *redisImport) run(ctx context.Context, from migrate.Source, to *store) (
 	}
 	r.policy.Exclusive = to.folder != nil
 	return migrate.Copy(ctx, from, to.client, r.options, r.policy)
+}
+
+func (s *store) isEmpty(ctx context.Context) bool {
+	filled, err := filledDatabases(context.WithoutCancel(ctx), s.client(0), nil)
+	return err == nil && len(filled) == 0
+}
+
+// removeData deletes the files of a folder that was closed cleanly.
+func (p *place) removeData() {
+	for _, name := range []string{"bitroll.db", "bitroll.lock"} {
+		_ = os.Remove(filepath.Join(cmp.Or(p.dir, defaultDir), name))
+	}
 }
 
 func meterOf(p *progress) migrate.Meter {

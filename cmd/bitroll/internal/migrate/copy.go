@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -22,16 +21,17 @@ const (
 type Policy struct {
 	Replace bool // overwrite those that differ from the source's
 	Prune   bool // delete those that the source lacks
-	// Exclusive promises that nobody else writes to the destination, so that a key
-	// which appears there is the import's own.
+	// Exclusive promises that nobody else writes to the destination. In a database
+	// that was empty every key is then the import's own, to replace or delete.
 	Exclusive bool
 }
 
 type copier struct {
 	*job
 	Policy
-	foreign foreignKeys
 }
+
+func (c *copier) owns(d database) bool { return c.Exclusive && d.to.keys == 0 }
 
 // pair is one key on both sides.
 type pair struct {
@@ -47,35 +47,25 @@ func Copy(ctx context.Context, source Source, destination Connect, options Optio
 		return nil, err
 	}
 	c := &copier{job: j, Policy: policy}
-	if err := c.sweep(ctx); err != nil {
-		return nil, err
-	}
-	outcome := c.repeat(ctx, "copying", func(ctx context.Context, d database) error {
-		return c.walk(ctx, d.from, func(ctx context.Context, keys []string) error { return c.copyBatch(ctx, d, keys) })
-	})
-	if outcome != nil && !errors.Is(outcome, ErrChanging) {
-		return nil, outcome
-	}
-	if c.pass > 1 { // The source may have lost keys since they were copied.
-		if err := c.sweep(ctx); err != nil {
+	for _, d := range c.databases {
+		if err := c.removeParts(ctx, d); err != nil {
 			return nil, err
 		}
 	}
-	return c.report, c.conclude(outcome)
-}
-
-func (c *copier) conclude(outcome error) error {
-	switch {
-	case c.DryRun:
-		return nil
-	case c.report.count(keptBoard) > 0:
-		return fmt.Errorf("%w: a board is never overwritten; RENAME it and run the import again", ErrIncomplete)
-	case c.report.count(keptValue) > 0:
-		return fmt.Errorf("%w: Bitroll has other values under some keys; to overwrite them with the source's, add --replace", ErrIncomplete)
-	case outcome != nil:
-		return fmt.Errorf("%w; stop its writers, and run the import again with --replace --prune", outcome)
+	err = c.repeat(ctx, "copying", func(ctx context.Context, d database) error {
+		return c.walk(ctx, d.from, func(ctx context.Context, keys []string) error { return c.copyBatch(ctx, d, keys) })
+	})
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	matched := c.done.Load()
+	if err := c.sweep(ctx); err != nil {
+		return nil, err
+	}
+	if matched == 0 && c.Match != "" && c.report.count(deleted) == 0 {
+		return nil, fmt.Errorf("no key in the source matches %q", c.Match)
+	}
+	return c.report, c.conclude(" with --replace --prune")
 }
 
 func (c *copier) copyBatch(ctx context.Context, d database, keys []string) error {
@@ -85,8 +75,7 @@ func (c *copier) copyBatch(ctx context.Context, d database, keys []string) error
 	}
 	var group []*pair
 	var held int64
-	for i := range pairs {
-		p := &pairs[i]
+	for _, p := range pairs {
 		if p.from.large() {
 			err = c.copyLarge(ctx, d, p)
 		} else if group, held = append(group, p), held+p.from.bytes; held > groupBytes {
@@ -104,7 +93,7 @@ func (c *copier) copyBatch(ctx context.Context, d database, keys []string) error
 }
 
 // pairUp returns the keys that can be copied, and reports the others.
-func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]pair, error) {
+func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]*pair, error) {
 	keys = slices.DeleteFunc(keys, func(key string) bool {
 		if len(key) > maxKeyBytes {
 			c.report.note(skipped(kindLongKey), d.from, key, "")
@@ -118,11 +107,11 @@ func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]pair,
 	if err != nil {
 		return nil, err
 	}
-	to, err := d.to.inspectIfAny(ctx, keys)
+	to, err := c.inspectDestination(ctx, d, keys)
 	if err != nil {
 		return nil, err
 	}
-	pairs, now := make([]pair, 0, len(keys)), d.to.now()
+	pairs, now := make([]*pair, 0, len(keys)), d.to.now()
 	var stale []*entry
 	for i := range from {
 		e := &from[i]
@@ -132,7 +121,7 @@ func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]pair,
 		switch {
 		case e.kind == kindNone || e.deadline != 0 && e.deadline <= now:
 		case e.copyable():
-			pairs = append(pairs, pair{from: e, to: &to[i]})
+			pairs = append(pairs, &pair{from: e, to: &to[i]})
 		default:
 			c.report.note(skipped(e.kind), d.from, e.key, "")
 			stale = append(stale, &to[i])
@@ -144,12 +133,11 @@ func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]pair,
 	return pairs, d.from.weighSets(ctx, sources(pairs))
 }
 
-// inspectIfAny spares a first import its questions about each key.
-func (s *side) inspectIfAny(ctx context.Context, keys []string) ([]entry, error) {
-	if n, err := s.count(ctx, keys); err != nil {
-		return nil, err
-	} else if n > 0 {
-		return s.inspect(ctx, keys)
+// inspectDestination spares a first import its questions about each key. A key
+// that it misses is safe, as a write expects what was seen.
+func (c *copier) inspectDestination(ctx context.Context, d database, keys []string) ([]entry, error) {
+	if c.pass > 1 || d.to.keys > 0 {
+		return d.to.inspect(ctx, keys)
 	}
 	entries := make([]entry, len(keys))
 	for i, key := range keys {
@@ -158,7 +146,7 @@ func (s *side) inspectIfAny(ctx context.Context, keys []string) ([]entry, error)
 	return entries, nil
 }
 
-func sources(pairs []pair) []*entry {
+func sources(pairs []*pair) []*entry {
 	entries := make([]*entry, len(pairs))
 	for i, p := range pairs {
 		entries[i] = p.from
@@ -167,11 +155,7 @@ func sources(pairs []pair) []*entry {
 }
 
 func (c *copier) copyGroup(ctx context.Context, d database, group []*pair) error {
-	entries := make([]*entry, len(group))
-	for i, p := range group {
-		entries[i] = p.from
-	}
-	if err := d.from.load(ctx, entries); err != nil {
+	if err := d.from.load(ctx, sources(group)); err != nil {
 		return err
 	}
 	loaded := filter(group, func(p *pair) bool { return p.from.loaded })
@@ -179,12 +163,9 @@ func (c *copier) copyGroup(ctx context.Context, d database, group []*pair) error
 	if err := d.to.compare(ctx, loaded); err != nil {
 		return err
 	}
-	refused, err := d.to.write(ctx, filter(loaded, func(p *pair) bool { return c.decide(d, p) }))
-	for _, key := range refused {
-		c.foreign.add(d.to.db, key)
-	}
+	err := d.to.write(ctx, filter(loaded, func(p *pair) bool { return c.decide(d, p) }))
 	for _, p := range group {
-		p.from.text, p.from.members = "", nil
+		p.from.text, p.from.members = "", nil // The batch may hold many groups.
 	}
 	return err
 }
@@ -222,24 +203,23 @@ func (c *copier) decide(d database, p *pair) bool {
 	case p.to.kind == kindBoard:
 		c.report.note(keptBoard, d.to, key, "")
 		return false
-	case p.to.kind != kindNone && !c.Replace && (c.pass == 1 || c.foreign.has(d.to.db, key)):
-		c.foreign.add(d.to.db, key)
+	case p.to.kind != kindNone && !c.Replace && !c.owns(d):
 		c.report.note(keptValue, d.to, key, "")
 		return false
+	case p.to.kind == kindNone:
+		c.report.added.Add(1)
 	case c.pass > 1:
 		c.report.note(copiedAgain, d.to, key, "")
-	case p.to.kind != kindNone:
-		c.report.note(replaced, d.to, key, "")
 	default:
-		c.report.added.Add(1)
+		c.report.note(replaced, d.to, key, "")
 	}
 	c.unmatched.Add(1)
 	return !c.DryRun
 }
 
 // account counts the keys that are the same on both sides, or in a dry run all.
-func (c *copier) account(ctx context.Context, d database, pairs []pair) error {
-	entries := sources(filter(pairs, func(p pair) bool { return p.same || c.DryRun }))
+func (c *copier) account(ctx context.Context, d database, pairs []*pair) error {
+	entries := sources(filter(pairs, func(p *pair) bool { return p.same || c.DryRun }))
 	var short, others []string
 	var sets, expiring int64
 	for _, e := range entries {

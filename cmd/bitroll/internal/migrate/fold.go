@@ -3,20 +3,15 @@ package migrate
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/bits"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
 )
-
-// monthBytes hold any month, whichever bit its first day has.
-const monthBytes = 4
 
 // Layout says how an application keeps its check-ins, and where they go.
 type Layout struct {
@@ -50,16 +45,17 @@ func Fold(ctx context.Context, source Source, destination Connect, options Optio
 			return nil, err
 		}
 	}
-	switch err := f.repeat(ctx, "folding", f.foldDatabase); {
-	case errors.Is(err, ErrChanging):
-		return f.report, fmt.Errorf("%w; stop its writers, and run the import again", err)
-	case err != nil:
+	if err := f.repeat(ctx, "folding", f.foldDatabase); err != nil {
 		return nil, err
-	case f.report.totals.strings.Load() == 0:
-		f.report.verified = false
+	}
+	f.report.match, f.report.unread = f.Match, -f.done.Load()
+	for _, d := range f.databases {
+		f.report.unread += d.from.keys
+	}
+	if f.report.totals.strings.Load() == 0 {
 		return f.report, errors.New("no string in the source fits --template; compare it with the keys that redis-cli --scan shows")
 	}
-	return f.report, nil
+	return f.report, f.conclude("")
 }
 
 // today asks the board, which may have a zone of its own.
@@ -92,23 +88,31 @@ func (f *folder) foldBatch(ctx context.Context, d database, keys []string, today
 		return err
 	}
 	var short, long []string
-	loads := make([]redis.Cmder, 0, len(months))
 	for _, m := range months {
 		if m.long {
 			long = append(long, m.key)
 		} else {
 			short = append(short, m.key)
 		}
-		if days := f.days(d.from, m, today); days != 0 {
-			f.report.totals.checkIns.Add(int64(bits.OnesCount32(days)))
-			loads = append(loads, f.load(ctx, m, days))
+		m.days = f.days(d.from, m, today)
+		f.report.totals.checkIns.Add(int64(bits.OnesCount32(m.days)))
+		if f.DryRun {
+			f.report.note(readAs, d.from, m.key, m.String())
 		}
 	}
 	f.report.totals.strings.Add(int64(len(months)))
 	if err := d.from.weigh(ctx, &f.report.totals.sourceBytes, short, long); err != nil || f.DryRun {
 		return err
 	}
-	if err := d.to.send(ctx, loads...); err != nil {
+	months = filter(months, func(m *month) bool { return m.days != 0 })
+	if f.pass > 1 {
+		if months, err = f.lacking(ctx, d.to, months); err != nil {
+			return err
+		}
+	}
+	f.unmatched.Add(int64(len(months)))
+	loads, err := ask(ctx, d.to, months, func(m *month) *redis.IntCmd { return f.load(ctx, m) })
+	if err != nil {
 		return err
 	}
 	var added int64
@@ -116,88 +120,35 @@ func (f *folder) foldBatch(ctx context.Context, d database, keys []string, today
 		if load.Err() != nil {
 			return d.to.blame(load.Err())
 		}
-		added += load.(*redis.IntCmd).Val()
+		added += load.Val()
 	}
 	f.report.added.Add(added)
-	f.unmatched.Add(added)
 	return nil
 }
 
-func (f *folder) load(ctx context.Context, m month, days uint32) *redis.IntCmd {
-	args := append(make([]any, 0, 3+bits.OnesCount32(days)), "checkin.load", f.Board, m.user)
-	for dates := f.dates[m.firstDay():]; days != 0; days &= days - 1 {
+// lacking reads months back, and returns those that the board has not all of.
+func (f *folder) lacking(ctx context.Context, s *side, months []*month) (lacking []*month, err error) {
+	calendars, err := ask(ctx, s, months, func(m *month) *redis.StringCmd {
+		return redis.NewStringCmd(ctx, "checkin.calendar", f.Board, m.user, f.dates[m.firstDay()].(string)[:len("2024-10")])
+	})
+	for i, m := range months {
+		var present uint32
+		for day, mark := range []byte(calendars[i].Val()) {
+			if mark == '1' || mark == 'M' {
+				present |= 1 << day
+			}
+		}
+		if m.days&^present != 0 {
+			lacking = append(lacking, m)
+		}
+	}
+	return lacking, err
+}
+
+func (f *folder) load(ctx context.Context, m *month) *redis.IntCmd {
+	args := append(make([]any, 0, 3+bits.OnesCount32(m.days)), "checkin.load", f.Board, m.user)
+	for dates, days := f.dates[m.firstDay():], m.days; days != 0; days &= days - 1 {
 		args = append(args, dates[bits.TrailingZeros32(days)])
 	}
 	return redis.NewIntCmd(ctx, args...)
-}
-
-// days returns the check-ins of a month, day 1 lowest, and reports its other bits.
-func (f *folder) days(s *side, m month, today checkin.Day) uint32 {
-	first := m.firstDay()
-	length := time.Date(m.year, time.Month(m.month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
-	inMonth := uint32(1<<length-1) << f.DayOneBit
-	past := uint32(1<<min(max(int(today-first)+1, 0), length)-1) << f.DayOneBit
-	if outside := m.bits &^ inMonth; outside != 0 || m.beyond > 0 {
-		f.report.note(outsideMonth, s, m.key, describeBits(outside, m.beyond))
-	}
-	if future := m.bits & inMonth &^ past; future != 0 {
-		f.report.note(inFuture, s, m.key, describeBits(future, 0))
-	}
-	return m.bits & past >> f.DayOneBit
-}
-
-func describeBits(set uint32, beyond int64) string {
-	var words []string
-	for ; set != 0; set &= set - 1 {
-		words = append(words, fmt.Sprint("bit ", bits.TrailingZeros32(set)))
-	}
-	if beyond > 0 {
-		words = append(words, amount(beyond, "bit")+" past bit 31")
-	}
-	return strings.Join(words, ", ")
-}
-
-// month is a key that fits the template.
-type month struct {
-	monthKey
-	key    string
-	bits   uint32 // Redis's bit 0 is the lowest
-	long   bool   // than monthBytes
-	beyond int64  // set bits after those
-}
-
-// readMonths reports the keys that are none.
-func (f *folder) readMonths(ctx context.Context, s *side, keys []string) ([]month, error) {
-	named, fitting := make([]monthKey, 0, len(keys)), keys[:0]
-	for _, key := range keys {
-		if k, ok := f.Template.match(key); ok {
-			named, fitting = append(named, k), append(fitting, key)
-		} else {
-			f.report.note(misfit, s, key, "")
-		}
-	}
-	heads := askHeads(ctx, fitting, monthBytes+1)
-	if err := s.send(ctx, heads...); err != nil {
-		return nil, err
-	}
-	months := make([]month, 0, len(fitting))
-	var long []*month
-	for i, key := range fitting {
-		text, err := heads[i].(*redis.StringCmd).Result()
-		if err != nil {
-			f.report.note(notString, s, key, "")
-			continue
-		}
-		var head [monthBytes]byte
-		copy(head[:], text)
-		m := month{monthKey: named[i], key: key, bits: bits.Reverse32(binary.BigEndian.Uint32(head[:])), long: len(text) > monthBytes}
-		if months = append(months, m); m.long {
-			long = append(long, &months[len(months)-1])
-		}
-	}
-	counts, err := ask(ctx, s, long, func(m *month) *redis.IntCmd { return redis.NewIntCmd(ctx, "bitcount", m.key, monthBytes, -1) })
-	for i, m := range long {
-		m.beyond = counts[i].Val()
-	}
-	return months, err
 }

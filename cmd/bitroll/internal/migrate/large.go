@@ -39,16 +39,11 @@ func (c *copier) copyLarge(ctx context.Context, d database, p *pair) (err error)
 		return err // The next pass sees what became of the value.
 	}
 	exists := redis.NewIntCmd(ctx, "exists", name)
-	steps, rename := publish(ctx, name, p)
-	if err := d.to.transact(ctx, append([]redis.Cmder{exists}, steps...)...); err != nil {
-		return err
-	} else if exists.Val() == 0 {
+	err = d.to.transact(ctx, append([]redis.Cmder{exists}, publish(ctx, name, p)...)...)
+	if err == nil && exists.Val() == 0 {
 		return errPartLost
 	}
-	if !rename.Val() {
-		c.foreign.add(d.to.db, p.from.key)
-	}
-	return nil
+	return err
 }
 
 func (c *copier) assemble(ctx context.Context, d database, e *entry, name string) (complete bool, err error) {
@@ -70,8 +65,11 @@ func (c *copier) assemble(ctx context.Context, d database, e *entry, name string
 }
 
 // removeParts deletes what a killed import left.
-func (s *side) removeParts(ctx context.Context) error {
-	return s.walk(ctx, partPrefix+"*", func(ctx context.Context, keys []string) error {
-		return s.blame(s.client.Del(ctx, keys...).Err())
+func (c *copier) removeParts(ctx context.Context, d database) error {
+	if c.DryRun || d.to.keys == 0 {
+		return nil
+	}
+	return d.to.walk(ctx, partPrefix+"*", func(ctx context.Context, keys []string) error {
+		return d.to.blame(d.to.client.Del(ctx, keys...).Err())
 	})
 }

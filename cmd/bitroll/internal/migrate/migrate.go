@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync/atomic"
 )
@@ -34,11 +35,9 @@ type Meter struct {
 	Finish func()
 }
 
-// ErrIncomplete ends a job that left out what its report names, and verified the rest.
+// ErrIncomplete ends a job that ran to its end, but left out what its report
+// names, or could not verify a source that kept changing.
 var ErrIncomplete = errors.New("incomplete")
-
-// ErrChanging ends a job whose last pass still had to write.
-var ErrChanging = errors.New("not verified: the source is still changing")
 
 // job is what copying and folding share.
 type job struct {
@@ -53,11 +52,11 @@ type job struct {
 	done, unmatched atomic.Int64
 }
 
-// repeat runs passes until one of them finds the destination complete.
+// repeat runs passes until one of them finds the destination complete, or maxPasses.
 func (j *job) repeat(ctx context.Context, verb string, visit func(context.Context, database) error) error {
 	for j.pass = 1; j.pass <= maxPasses; j.pass++ {
 		j.report.startPass(j.pass)
-		err := j.stage(ctx, verb, func(d database) int64 { return d.from.keys }, visit)
+		err := j.stage(ctx, verb, visit)
 		if err != nil || j.DryRun {
 			return err
 		}
@@ -67,10 +66,30 @@ func (j *job) repeat(ctx context.Context, verb string, visit func(context.Contex
 		}
 		verb = "verifying"
 	}
-	return ErrChanging
+	return nil
 }
 
-func (j *job) stage(ctx context.Context, name string, size func(database) int64, visit func(context.Context, database) error) error {
+// conclude judges a job that ran to its end. again is how to run it again.
+func (j *job) conclude(again string) error {
+	var why string
+	switch r := j.report; {
+	case j.DryRun:
+		return nil
+	case r.count(keptBoard) > 0:
+		why = "a board is never overwritten; RENAME it and run the import again"
+	case r.count(keptValue) > 0:
+		why = "Bitroll has other values under some keys; to overwrite them with the source's, add --replace"
+	case !r.verified:
+		why = "the source is still changing, so the import is not verified; stop its writers and run the import again" + again
+	case r.leftOut():
+		why = "what is named above stays only in the source; the rest is verified"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrIncomplete, why)
+}
+
+func (j *job) stage(ctx context.Context, name string, visit func(context.Context, database) error) error {
 	if j.DryRun {
 		name = "reading"
 	}
@@ -80,7 +99,7 @@ func (j *job) stage(ctx context.Context, name string, size func(database) int64,
 	j.unmatched.Store(0)
 	if j.Match == "" {
 		for _, d := range j.databases {
-			j.total += size(d)
+			j.total += d.from.keys
 		}
 	}
 	for _, d := range j.databases {

@@ -20,27 +20,35 @@ type topic struct {
 	order      int
 	done, plan string // what became of them, and what would in a dry run
 	why        string
-	// An event adds up over the passes. Any other topic is counted anew by each.
-	event bool
+	weight
 }
 
+type weight int
+
+const (
+	remark   weight = iota // counted anew by each pass
+	omission               // a remark that makes the job incomplete
+	event                  // adds up over the passes
+)
+
 var (
-	replaced     = topic{1, "replaced", "would replace", "had another value or expiry in Bitroll", true}
-	copiedAgain  = topic{2, "copied again", "", "changed during the import", true}
-	deleted      = topic{3, "deleted", "would delete", "no such string or set in the source", true}
-	keptBoard    = topic{5, "NOT copied", "would NOT copy", "Bitroll has a board of that name", false}
-	keptValue    = topic{6, "NOT copied", "would NOT copy", "another value or expiry in Bitroll, which --replace overwrites", false}
-	onlyHere     = topic{7, "kept", "would keep", "only in Bitroll, where --prune deletes them", true}
-	shadowed     = topic{8, "kept", "would keep", "a skipped type in the source but a string or set in Bitroll, where --prune deletes them", false}
-	outsideMonth = topic{9, "NOT folded", "would NOT fold", "these bits lie outside the month; is --day-one-bit right?", false}
-	inFuture     = topic{10, "NOT folded", "would NOT fold", "these bits are days after the board's today", false}
-	misfit       = topic{11, "skipped", "would skip", "the name does not fit the template", false}
-	notString    = topic{12, "skipped", "would skip", "not a string", false}
+	readAs       = topic{0, "", "would read", "check the user and the dates", remark}
+	replaced     = topic{1, "replaced", "would replace", "had another value or expiry in Bitroll", event}
+	copiedAgain  = topic{2, "copied again", "", "changed during the import", event}
+	deleted      = topic{3, "deleted", "would delete", "no such string or set in the source", event}
+	keptBoard    = topic{5, "NOT copied", "would NOT copy", "Bitroll has a board of that name", omission}
+	keptValue    = topic{6, "NOT copied", "would NOT copy", "another value or expiry in Bitroll, which --replace overwrites", omission}
+	onlyHere     = topic{7, "kept", "would keep", "only in Bitroll, where --prune deletes them", event}
+	shadowed     = topic{8, "kept", "would keep", "a skipped type in the source but a string or set in Bitroll, where --prune deletes them", remark}
+	outsideMonth = topic{9, "NOT folded", "would NOT fold", "these bits lie outside the month; is --day-one-bit right?", omission}
+	inFuture     = topic{10, "NOT folded", "would NOT fold", "these bits are days after the board's today", omission}
+	misfit       = topic{11, "skipped", "would skip", "the name does not fit the template", omission}
+	notString    = topic{12, "skipped", "would skip", "not a string", omission}
 )
 
 func skipped(k kind) topic {
 	name := strconv.Quote(string(k)) // a module names its own type
-	return topic{4, "skipped", "would skip", name[1 : len(name)-1], false}
+	return topic{4, "skipped", "would skip", name[1 : len(name)-1], omission}
 }
 
 // Report says what a job did.
@@ -48,6 +56,8 @@ type Report struct {
 	dryRun, folding, verified bool
 	shift                     time.Duration
 	list                      io.Writer
+	unread                    int64 // keys that do not match
+	match                     string
 
 	added  atomic.Int64 // keys or check-ins that the destination lacked
 	totals *totals
@@ -70,10 +80,12 @@ type finding struct {
 
 func (r *Report) startPass(pass int) {
 	r.pass, r.totals = pass, new(totals)
-	maps.DeleteFunc(r.findings, func(t topic, _ *finding) bool { return !t.event })
+	maps.DeleteFunc(r.findings, func(t topic, _ *finding) bool { return t.weight != event })
 }
 
-func (r *Report) forget(t topic) { delete(r.findings, t) }
+func (r *Report) leftOut() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(r.findings)), func(t topic) bool { return t.weight == omission })
+}
 
 func (r *Report) count(t topic) int64 {
 	if f := r.findings[t]; f != nil {
@@ -91,7 +103,7 @@ func (r *Report) note(t topic, s *side, key, detail string) {
 		r.findings[t] = f
 	}
 	f.keys++
-	listed := r.list != nil && (r.pass <= 1 || t == copiedAgain || t == deleted)
+	listed := r.list != nil && (r.pass == 1 || t.weight == event)
 	if !listed && len(f.examples) == maxExamples {
 		return
 	}
@@ -128,7 +140,12 @@ func (r *Report) String() string {
 		}
 		if more := f.keys - int64(len(f.examples)); more > 0 && r.list == nil {
 			lines = append(lines, fmt.Sprintf("  and %d more, which --list names", more))
+		} else if more > 0 {
+			lines = append(lines, fmt.Sprintf("  and %d more", more))
 		}
+	}
+	if r.unread > 0 {
+		lines = append(lines, fmt.Sprintf("not read: %s (no match for %q; --match '*' names them)", amount(r.unread, "key"), r.match))
 	}
 	if r.dryRun {
 		lines = append(lines, "dry run: nothing was changed")
@@ -151,7 +168,7 @@ func (r *Report) summary() []string {
 	case r.dryRun:
 		return []string{"found: " + content, action, "memory: about " + size(source) + " in the source"}
 	case !r.verified:
-		return []string{action}
+		return []string{action, "NOT verified"}
 	}
 	change := size(source-own) + " saved"
 	if own > source {

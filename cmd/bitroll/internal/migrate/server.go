@@ -173,10 +173,10 @@ func newJob(ctx context.Context, source Source, destination Connect, options Opt
 var errNoDatabase = errors.New("has no database")
 
 func (s *server) open(ctx context.Context, db int) (*side, error) {
-	client := s.connect(db)
-	keys, err := client.DBSize(ctx).Result()
-	if redis.HasErrorPrefix(err, "DB index is out of range") {
+	opened := &side{server: s, client: s.connect(db), db: db}
+	var err error
+	if opened.keys, err = opened.size(ctx); redis.HasErrorPrefix(err, "DB index is out of range") {
 		return nil, fmt.Errorf("%s %w %d", s.role, errNoDatabase, db)
 	}
-	return &side{server: s, client: client, db: db, keys: keys}, s.blame(err)
+	return opened, err
 }

@@ -104,6 +104,11 @@ func (s *side) scan(ctx context.Context, match string, batches chan<- []string) 
 	return nil
 }
 
+func (s *side) size(ctx context.Context) (keys int64, err error) {
+	keys, err = s.client.DBSize(ctx).Result()
+	return keys, s.blame(err)
+}
+
 // count returns how many of the keys exist.
 func (s *side) count(ctx context.Context, keys []string) (int, error) {
 	n, err := s.client.Exists(ctx, keys...).Result()

@@ -6,9 +6,9 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// write stores loaded values, each together with its deadline. It returns the
-// keys that it refused to overwrite because they have appeared since it looked.
-func (s *side) write(ctx context.Context, pairs []*pair) (refused []string, err error) {
+// write stores loaded values, each together with its deadline. It leaves alone
+// a key that has appeared since it was inspected; the next pass judges that.
+func (s *side) write(ctx context.Context, pairs []*pair) error {
 	var plain, others []*pair
 	for _, p := range pairs {
 		if p.from.kind == kindString && p.from.deadline == 0 && p.to.kind == kindNone {
@@ -24,7 +24,7 @@ func (s *side) write(ctx context.Context, pairs []*pair) (refused []string, err 
 		}
 		all := redis.NewBoolCmd(ctx, args...)
 		if err := s.send(ctx, all); err != nil {
-			return nil, err
+			return err
 		} else if !all.Val() {
 			others = append(others, plain...)
 		}
@@ -32,33 +32,23 @@ func (s *side) write(ctx context.Context, pairs []*pair) (refused []string, err 
 	return s.writeEach(ctx, others)
 }
 
-func (s *side) writeEach(ctx context.Context, pairs []*pair) (refused []string, err error) {
+func (s *side) writeEach(ctx context.Context, pairs []*pair) error {
 	var singles, atomic []redis.Cmder
-	written, name := make([]*redis.BoolCmd, len(pairs)), newPartName()
-	for i, p := range pairs {
+	name := newPartName()
+	for _, p := range pairs {
 		if p.from.kind == kindString {
-			written[i] = setString(ctx, p)
-			singles = append(singles, written[i])
-			continue
+			singles = append(singles, setString(ctx, p))
+		} else {
+			atomic = append(append(atomic, put(ctx, name, p.from.whole())), publish(ctx, name, p)...)
 		}
-		steps, rename := publish(ctx, name, p)
-		atomic, written[i] = append(append(atomic, put(ctx, name, p.from.whole())), steps...), rename
 	}
 	if err := s.send(ctx, singles...); err != nil {
-		return nil, err
+		return err
 	}
-	if err := s.transact(ctx, atomic...); err != nil {
-		return nil, err
-	}
-	for i, p := range pairs {
-		if !written[i].Val() {
-			refused = append(refused, p.from.key)
-		}
-	}
-	return refused, nil
+	return s.transact(ctx, atomic...)
 }
 
-func setString(ctx context.Context, p *pair) *redis.BoolCmd {
+func setString(ctx context.Context, p *pair) redis.Cmder {
 	args := append(make([]any, 0, 6), "set", p.from.key, p.from.text)
 	if p.from.deadline != 0 {
 		args = append(args, "pxat", p.from.deadline)
@@ -70,7 +60,7 @@ func setString(ctx context.Context, p *pair) *redis.BoolCmd {
 }
 
 // publish makes the steps of a transaction that moves the value under name to its key.
-func publish(ctx context.Context, name string, p *pair) (steps []redis.Cmder, rename *redis.BoolCmd) {
+func publish(ctx context.Context, name string, p *pair) []redis.Cmder {
 	lifetime := redis.NewBoolCmd(ctx, "persist", name)
 	if p.from.deadline != 0 {
 		lifetime = redis.NewBoolCmd(ctx, "pexpireat", name, p.from.deadline)
@@ -79,6 +69,5 @@ func publish(ctx context.Context, name string, p *pair) (steps []redis.Cmder, re
 	if p.to.kind == kindNone {
 		verb = "renamenx"
 	}
-	rename = redis.NewBoolCmd(ctx, verb, name, p.from.key)
-	return []redis.Cmder{lifetime, rename, redis.NewIntCmd(ctx, "del", name)}, rename
+	return []redis.Cmder{lifetime, redis.NewBoolCmd(ctx, verb, name, p.from.key), redis.NewIntCmd(ctx, "del", name)}
 }
