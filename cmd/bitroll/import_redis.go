@@ -95,12 +95,17 @@ func (p *place) removeData() {
 }
 
 func meterOf(p *progress) migrate.Meter {
-	return migrate.Meter{Finish: p.finish, Show: func(done, total int64) {
-		if total > 0 {
-			p.update(done, total)
-		} else {
-			p.count(done, "keys")
-		}
+	return migrate.Meter{Finish: p.finish, Show: func(keys, total, largeBytes int64) {
+		p.show(func() string {
+			state := counted(keys, "key")
+			if total >= keys && total > 0 {
+				state = fmt.Sprintf("%3d%%", keys*100/total)
+			}
+			if largeBytes > 0 {
+				state += ", " + megabytes(largeBytes) + " of large values"
+			}
+			return state
+		})
 	}}
 }
 

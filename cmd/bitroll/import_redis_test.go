@@ -36,7 +36,12 @@ func TestImportCopiesExactly(t *testing.T) {
 	}
 	mustDo(t, from.Server, crowd, []any{"EXPIRE", "crowd", 3600})
 	mustDo(t, from.Server, awkwardKeys()...)
-	mustDo(t, from.Server, []any{"DEL", "last bit", "only zeros"}, []any{"SETBIT", "only zeros", 1 << 25, 0})
+	for _, key := range from.client.Keys(t.Context(), "*").Val() {
+		if from.client.StrLen(t.Context(), key).Val() > 8<<20 { // An import reads every zero.
+			mustDo(t, from.Server, []any{"DEL", key})
+		}
+	}
+	mustDo(t, from.Server, []any{"SETBIT", "only zeros", 1 << 25, 0})
 	expectRedisImport(t, 0, "--databases 40", from.url(), "--dir", copied)
 	expectRedisImport(t, 0, "copied: 0 new keys", from.url(), "--dir", copied)
 	succeed(t, from.Close())

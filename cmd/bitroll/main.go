@@ -11,6 +11,8 @@ import (
 	"syscall"
 	_ "time/tzdata" // zone names work on a machine that has no zone files
 
+	"github.com/redis/go-redis/v9/logging"
+
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 )
 
@@ -57,6 +59,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	go paceCollector(ctx)
+	logging.Disable() // go-redis would log the errors that it also returns
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 

@@ -14,6 +14,14 @@ type chunk struct {
 	text    string
 }
 
+func (c chunk) bytes() int {
+	n := len(c.text)
+	for _, member := range c.members {
+		n += len(member)
+	}
+	return n
+}
+
 func (e *entry) whole() chunk { return chunk{members: e.members, text: e.text} }
 
 // askFor makes the command whose reply tells holds whether key has the chunk.

@@ -24,7 +24,7 @@ func newPartName() string { return partPrefix + rand.Text() }
 func (c *copier) copyLarge(ctx context.Context, d database, p *pair) (err error) {
 	if p.alike() {
 		p.same, err = d.from.chunks(ctx, p.from, func(part chunk) (bool, error) {
-			c.advance(0)
+			c.advance(0, part.bytes())
 			question := askFor(ctx, p.from.key, part)
 			err := d.to.send(ctx, question)
 			return holds(question, part), err
@@ -49,7 +49,7 @@ func (c *copier) copyLarge(ctx context.Context, d database, p *pair) (err error)
 func (c *copier) assemble(ctx context.Context, d database, e *entry, name string) (complete bool, err error) {
 	begun := false
 	return d.from.chunks(ctx, e, func(part chunk) (bool, error) {
-		c.advance(0)
+		c.advance(0, part.bytes())
 		// Zeros are implied, but for the last, which give a string its length.
 		if e.kind == kindString && part.offset+chunkBytes < e.size && strings.Count(part.text, "\x00") == len(part.text) {
 			return true, nil

@@ -29,9 +29,10 @@ type Options struct {
 	Progress func(stage string) Meter
 }
 
-// Meter shows the progress of one stage. A total of 0 is unknown.
+// Meter shows the progress of one stage. A total of 0 is unknown. The bytes read
+// of large values show that one long key is not a standstill.
 type Meter struct {
-	Show   func(done, total int64)
+	Show   func(keys, total, largeBytes int64)
 	Finish func()
 }
 
@@ -48,8 +49,8 @@ type job struct {
 	pass  int // from 1
 	meter Meter
 	// These count within a stage.
-	total           int64
-	done, unmatched atomic.Int64
+	total                       int64
+	done, unmatched, largeBytes atomic.Int64
 }
 
 // repeat runs passes until one of them finds the destination complete, or maxPasses.
@@ -97,6 +98,7 @@ func (j *job) stage(ctx context.Context, name string, visit func(context.Context
 	defer j.meter.Finish()
 	j.done.Store(0)
 	j.unmatched.Store(0)
+	j.largeBytes.Store(0)
 	if j.Match == "" {
 		for _, d := range j.databases {
 			j.total += d.from.keys
@@ -113,9 +115,11 @@ func (j *job) stage(ctx context.Context, name string, visit func(context.Context
 // walk visits the chosen keys of one side, and shows how far it has come.
 func (j *job) walk(ctx context.Context, s *side, visit func(context.Context, []string) error) error {
 	return s.walk(ctx, cmp.Or(j.Match, "*"), func(ctx context.Context, keys []string) error {
-		defer j.advance(len(keys))
+		defer j.advance(len(keys), 0)
 		return visit(ctx, keys)
 	})
 }
 
-func (j *job) advance(keys int) { j.meter.Show(j.done.Add(int64(keys)), j.total) }
+func (j *job) advance(keys, largeBytes int) {
+	j.meter.Show(j.done.Add(int64(keys)), j.total, j.largeBytes.Add(int64(largeBytes)))
+}

@@ -28,7 +28,7 @@ func newRig(t *testing.T, source ...string) *rig {
 	r := &rig{t: t, from: servertest.Start(t, testNow), to: servertest.Start(t, testNow), atStage: func(string) {}, atStep: func(string) {}}
 	r.options.Progress = func(stage string) Meter {
 		r.atStage(stage)
-		return Meter{Show: func(int64, int64) { r.atStep(stage) }, Finish: func() {}}
+		return Meter{Show: func(_, _, _ int64) { r.atStep(stage) }, Finish: func() {}}
 	}
 	r.do(r.from, source...)
 	return r
