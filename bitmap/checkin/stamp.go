@@ -85,7 +85,7 @@ func parseStampDate(text []byte, order Order) (Day, error) {
 		if p, known, err := parseNumeric(text); err != nil || known && p.First == p.Last {
 			return p.First, err
 		}
-		if first.digits == 5 && len(text) == 5 {
+		if first.digits == 5 && (len(text) == 5 || text[5] == '.' || text[5] == ',') {
 			return 0, fmt.Errorf("%s looks like a spreadsheet's day number, which has two meanings; format it as a date", quote(text))
 		}
 	}

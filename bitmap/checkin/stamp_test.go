@@ -48,7 +48,7 @@ func TestStampsThatNeedNoOrder(t *testing.T) {
 func TestRefusedStamps(t *testing.T) {
 	for want, stamps := range map[string][]string{
 		"is ambiguous":  {"05/10/2024", "10.5.2024 08:30", "25/10/24", "5-Oct-24"},
-		"day number":    {"45570"},
+		"day number":    {"45570", "45570.5", "45570,354166"},
 		"is no date":    {"2023-02-29 08:30", "31 Sep 2024", "13/13/2024"},
 		"outside":       {"0000-00-00 00:00:00", "1969-12-31", "2099-12-31 23:00Z", "9999999999"},
 		"no time of":    {"2024-10-05 25:00", "2024-10-05 08:30 CST", "2024-10-05 08:30+8x", "2024-10-05 08:3", "2024-10-05 08:30:99"},

@@ -50,6 +50,8 @@ func (d *Dates) parse(text string) (day checkin.Day, isInstant bool, err error) 
 	switch {
 	case errors.Is(err, checkin.ErrAmbiguous):
 		err = fmt.Errorf("%w; give --date-order dmy if the day comes first, mdy if the month does, or ymd", err)
+	case err != nil && strings.TrimSpace(text) == "":
+		err = errors.New("it has no date; fill that in, or remove the row if it is a total or a note")
 	case err != nil:
 	case isInstant && d.zoneless:
 		err = fmt.Errorf("the day of %s depends on the server's time zone, which is not this machine's; "+

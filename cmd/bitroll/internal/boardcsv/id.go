@@ -82,7 +82,7 @@ func parseFormatted(text string, decimalComma bool) (string, error) {
 
 func isMissing(text string) bool {
 	switch text {
-	case "", "NULL", "null", `\N`, "NaN", "N/A", "n/a", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#DIV/0!", "#NULL!":
+	case "", "NULL", "null", `\N`, "NaN", "NA", "<NA>", "N/A", "n/a", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#DIV/0!", "#NULL!":
 		return true
 	}
 	return strings.Trim(text, "#") == "" // a column too narrow for its numbers

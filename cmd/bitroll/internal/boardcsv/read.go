@@ -173,10 +173,13 @@ func isBlank(cells []string) bool {
 
 func parseFlag(text string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "0", "", "f", "false", "n", "no", "0.0", "0,0", "null", `\n`, `\0`, "\x00", "0x00", "falsch", "faux", "falso", "否":
+	case "0", "", "f", "false", "n", "no", "null", "na", "nan", `\n`, `\0`, "\x00", "0x00", "falsch", "faux", "falso", "否":
 		return false, nil
-	case "1", "t", "true", "y", "yes", "1.0", "1,0", "\x01", "0x01", "wahr", "vrai", "verdadero", "是":
+	case "1", "t", "true", "y", "yes", "\x01", "0x01", "wahr", "vrai", "verdadero", "是":
 		return true, nil
+	}
+	if number, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64); err == nil && (number == 0 || number == 1) {
+		return number == 1, nil
 	}
 	return false, fmt.Errorf("%s does not say whether the day is made up; write 1 or 0, true or false, yes or no", quote(text))
 }
