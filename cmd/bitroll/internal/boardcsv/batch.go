@@ -1,8 +1,8 @@
 package boardcsv
 
 import (
+	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
 )
@@ -13,12 +13,33 @@ type mark uint32
 func (m mark) day() checkin.Day { return checkin.Day(m >> 1) }
 func (m mark) madeUp() bool     { return m&1 != 0 }
 
-// batch groups rows by user, in the order in which the users first appear.
+// The limits of a batch, which bound an import's memory.
+const (
+	batchRows      = 1 << 22
+	batchUsers     = 1 << 20
+	batchNameBytes = 32 << 20
+)
+
+// batch groups rows by user, in the order in which the users first appear. It has
+// no map of strings, as the collector would spend a quarter of an import on that.
 type batch struct {
-	numbers   map[string]uint32
-	names     []string
-	nameBytes int
-	rows      []numberedMark
+	maxRows int
+	rows    []numberedMark
+	names   []byte
+	starts  []uint32 // of each user's name, and of the next to come
+	slots   []uint32 // an open-addressed index of user numbers plus one, at most half full
+	seed    maphash.Seed
+}
+
+func newBatch(maxRows int) batch {
+	return batch{maxRows: maxRows, starts: []uint32{0}, slots: make([]uint32, 2*min(maxRows, batchUsers)), seed: maphash.MakeSeed()}
+}
+
+func (b *batch) users() int              { return len(b.starts) - 1 }
+func (b *batch) name(user uint32) []byte { return b.names[b.starts[user]:b.starts[user+1]] }
+
+func (b *batch) isFull() bool {
+	return len(b.rows) >= b.maxRows || b.users() >= batchUsers || len(b.names) >= batchNameBytes
 }
 
 type numberedMark struct {
@@ -35,29 +56,27 @@ func (b *batch) add(row Row) {
 }
 
 func (b *batch) number(name string) uint32 {
-	// In a file by user it is the last row's again; in one by date, often the next after that.
-	if len(b.rows) > 0 {
-		last := int(b.rows[len(b.rows)-1].user)
-		if i := slices.Index(b.names[last:min(last+2, len(b.names))], name); i >= 0 {
-			return uint32(last + i)
+	for i := maphash.String(b.seed, name); ; i++ {
+		slot := &b.slots[i%uint64(len(b.slots))]
+		if *slot == 0 {
+			b.names = append(b.names, name...)
+			b.starts = append(b.starts, uint32(len(b.names)))
+			*slot = uint32(b.users())
+		}
+		if user := *slot - 1; string(b.name(user)) == name {
+			return user
 		}
 	}
-	number, known := b.numbers[name]
-	if !known {
-		number, name = uint32(len(b.names)), strings.Clone(name) // Let go of the rest of its row.
-		b.numbers[name], b.names, b.nameBytes = number, append(b.names, name), b.nameBytes+len(name)
-	}
-	return number
 }
 
 // drain empties the batch. It gives each user's days once and ascending, and a day
 // that came both ways as signed.
 func (b *batch) drain(visit func(History) error) error {
-	ends := make([]uint32, len(b.names)+1)
+	ends := make([]uint32, b.users()+1)
 	for _, row := range b.rows {
 		ends[row.user+1]++
 	}
-	for user := range b.names {
+	for user := range b.users() {
 		ends[user+1] += ends[user]
 	}
 	marks := make([]mark, len(b.rows))
@@ -67,15 +86,15 @@ func (b *batch) drain(visit func(History) error) error {
 	}
 	var h History
 	start := uint32(0)
-	for user, name := range b.names {
-		h.fill(name, marks[start:ends[user]])
+	for user := range uint32(b.users()) {
+		h.fill(string(b.name(user)), marks[start:ends[user]])
 		if err := visit(h); err != nil {
 			return err
 		}
 		start = ends[user]
 	}
-	clear(b.numbers)
-	b.names, b.nameBytes, b.rows = b.names[:0], 0, b.rows[:0]
+	clear(b.slots)
+	b.names, b.starts, b.rows = b.names[:0], b.starts[:1], b.rows[:0]
 	return nil
 }
 

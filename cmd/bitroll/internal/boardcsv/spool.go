@@ -11,13 +11,6 @@ import (
 	"github.com/bitroll/bitroll/bitmap/checkin"
 )
 
-// The limits of a batch, which bound an import's memory.
-const (
-	batchRows      = 1 << 22
-	batchUsers     = 1 << 20
-	batchNameBytes = 32 << 20
-)
-
 // History is some of one user's days.
 type History struct {
 	User           string
@@ -27,23 +20,20 @@ type History struct {
 // Spool holds a file's rows until all are known to be good: the last batch in
 // memory, and any before it in temporary files.
 type Spool struct {
-	batch   batch
-	maxRows int
+	batch batch
 	// Make-ups wait for every signed day, so that a day that comes both ways is
 	// signed whatever the order of the rows.
 	signed, madeUp shelf
 }
 
 // NewSpool returns an empty spool, which must be closed.
-func NewSpool() *Spool {
-	return &Spool{batch: batch{numbers: make(map[string]uint32)}, maxRows: batchRows}
-}
+func NewSpool() *Spool { return &Spool{batch: newBatch(batchRows)} }
 
 // Add keeps a row.
 func (s *Spool) Add(row Row) error {
 	// A full batch waits for the next row, so that the last one is never empty.
-	if b := &s.batch; len(b.rows) >= s.maxRows || len(b.names) >= batchUsers || b.nameBytes >= batchNameBytes {
-		err := b.drain(func(h History) error {
+	if s.batch.isFull() {
+		err := s.batch.drain(func(h History) error {
 			return errors.Join(s.signed.put(h.User, h.Signed), s.madeUp.put(h.User, h.MadeUp))
 		})
 		if err != nil {

@@ -38,8 +38,7 @@ func TestASignedDayWinsInBatchesOfAnySize(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
 	for _, size := range []int{1, 7, 1000, batchRows} {
-		spool, want, r := NewSpool(), map[userDay]bool{}, rand.New(rand.NewPCG(8, 0))
-		spool.maxRows = size
+		spool, want, r := &Spool{batch: newBatch(size)}, map[userDay]bool{}, rand.New(rand.NewPCG(8, 0))
 		for range 3000 {
 			row := Row{strconv.Itoa(r.IntN(50)), checkin.MaxDay - checkin.Day(r.IntN(40)), r.IntN(2) == 0}
 			madeUp, known := want[userDay{row.User, row.Day}]
@@ -62,9 +61,8 @@ func TestSpoolNeedsATemporaryFolderOnlyPastOneBatch(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	t.Setenv("TMPDIR", missing)
 	t.Setenv("TMP", missing)
-	spool := NewSpool()
+	spool := &Spool{batch: newBatch(1)}
 	defer spool.Close()
-	spool.maxRows = 1
 	if err := spool.Add(Row{User: "7"}); err != nil {
 		t.Fatal(err)
 	}
