@@ -18,7 +18,7 @@ type boardExport struct {
 	client  *redis.Client
 	board   string
 	file    *boardcsv.Writer
-	excused int
+	excused int64
 }
 
 // exportBoard writes a board's check-ins as CSV.
@@ -68,7 +68,7 @@ func (job *boardExport) writeRows(ctx context.Context, p *progress) error {
 			if err := job.file.Write(fields[0].(string), fields[1].(string), fields[2].(string)); err != nil {
 				return err
 			}
-			job.excused += len(strings.Fields(fields[3].(string)))
+			job.excused += int64(len(strings.Fields(fields[3].(string))))
 		}
 		p.count(job.file.Rows, "rows")
 		if cursor = page[0]; cursor == "0" {
@@ -83,6 +83,9 @@ func (job *boardExport) report() string {
 		report += fmt.Sprintf("an apostrophe keeps a spreadsheet from changing %s; "+
 			"import removes it, and --verbatim leaves it out for a database\n", counted(job.file.Escaped, "id"))
 	}
-	return report + fmt.Sprintf("the file has no place for the board's settings, holidays, TTL or its %s; bitroll backup keeps them\n",
-		counted(int64(job.excused), "excused day"))
+	left := "settings, holidays and TTL"
+	if job.excused > 0 {
+		left = counted(job.excused, "excused day") + ", " + left
+	}
+	return report + "the file has no place for the board's " + left + "; bitroll backup keeps them\n"
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,7 +125,9 @@ func (job *csvImport) read(ctx context.Context, keep func(boardcsv.Row) error) (
 		defer file.Close()
 		name = job.file
 	}
-	watched := &watchedFile{ctx: ctx, file: file, progress: newProgress(job.stderr, "checking")}
+	text := untilDone(ctx, file)
+	defer text.Close()
+	watched := &watchedFile{file: text, progress: newProgress(job.stderr, "checking")}
 	defer watched.progress.finish()
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		watched.size = info.Size()
@@ -154,9 +157,20 @@ func (job *csvImport) notes(s boardcsv.Summary) (lines string) {
 	return lines
 }
 
-// watchedFile shows how much has been read, and stops at a signal.
+// untilDone reads a file until ctx ends, even if that file is a silent pipe.
+func untilDone(ctx context.Context, file io.Reader) io.ReadCloser {
+	r, w := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
+	go func() {
+		defer stop()
+		_, err := io.Copy(w, file)
+		w.CloseWithError(cmp.Or(ctx.Err(), err)) // The signal may have ended the pipe's writer too, which is no true end.
+	}()
+	return r
+}
+
+// watchedFile shows how much has been read.
 type watchedFile struct {
-	ctx        context.Context
 	file       io.Reader
 	progress   *progress
 	done, size int64 // A pipe has size 0.
@@ -168,9 +182,6 @@ func (w *watchedFile) Read(p []byte) (int, error) {
 		w.progress.update(w.done, w.size)
 	} else {
 		w.progress.count(w.done>>20, "MB")
-	}
-	if w.ctx.Err() != nil { // The signal may have ended a pipe too, which is no true end.
-		return 0, w.ctx.Err()
 	}
 	return n, err
 }

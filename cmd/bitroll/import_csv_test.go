@@ -2,7 +2,10 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -10,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/boardcsv"
 	"github.com/bitroll/bitroll/server"
 )
 
@@ -81,6 +85,33 @@ func TestCSVImportThatLoadsNothingMakesNoFolder(t *testing.T) {
 	expectTool(t, 2, "needs --board", "import", "checkins.csv", "--dir", dir)
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("a folder was made")
+	}
+}
+
+func TestASignalEndsTheWaitForASilentPipe(t *testing.T) {
+	silent, w := io.Pipe()
+	defer w.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	text := untilDone(ctx, silent)
+	interrupt()
+	if _, err := io.ReadAll(text); !errors.Is(err, context.Canceled) {
+		t.Errorf("ReadAll = %v", err)
+	}
+}
+
+func TestCSVImportSaysWhenItStoppedHalfway(t *testing.T) {
+	live := embed(t, server.Options{Dir: t.TempDir()})
+	job, err := parseCSVImport([]string{"-", "--board", "daily", "--port", live.port})
+	succeed(t, err)
+	job.stderr = t.Output()
+	succeed(t, job.askBoard(t.Context()))
+	defer job.store.close()
+	spool := boardcsv.NewSpool()
+	defer spool.Close()
+	succeed(t, spool.Add(boardcsv.Row{User: "7"}))
+	succeed(t, live.Close())
+	if _, err := job.load(t.Context(), spool, 1); err == nil || !strings.Contains(err.Error(), "incomplete, with at least 0 of 1 rows") {
+		t.Errorf("load = %v", err)
 	}
 }
 

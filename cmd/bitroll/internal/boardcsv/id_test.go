@@ -6,11 +6,11 @@ import (
 )
 
 func fileOfIDs(separator string, ids ...string) string {
-	file := "user_id" + separator + "date\n"
+	lines := []string{"user_id" + separator + "date"}
 	for _, id := range ids {
-		file += `"` + strings.ReplaceAll(id, `"`, `""`) + `"` + separator + "2024-10-25\n"
+		lines = append(lines, `"`+strings.ReplaceAll(id, `"`, `""`)+`"`+separator+"2024-10-25")
 	}
-	return file
+	return strings.Join(lines, "\n")
 }
 
 func TestFormattedIDs(t *testing.T) {

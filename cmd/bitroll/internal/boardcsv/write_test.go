@@ -34,7 +34,7 @@ func TestCellsThatASpreadsheetLeavesAlone(t *testing.T) {
 	for name, want := range map[string]string{
 		"0": "0", "12345678901": "12345678901", "zoë": "zoë", "ann@example.com": "ann@example.com", uuid: uuid,
 		"123456789012": "'123456789012", "007": "'007", "1e5": "'1e5", "1-2": "'1-2", "TRUE": "'TRUE", "Mar-1": "'Mar-1",
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "＝1": "'＝1", " =1": "' =1", "\t=1": "'%09=1",
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "＝1": "'＝1", " =1 ": "' =1%20", "\t=1": "'%09=1",
 		"a;=1": "'a%3B=1", "a\n=1": "'a%0A=1", `a",=1`: "'a%22%2C=1", "5%": "'5%25", "'a": "''a", "\xff": "'%FF",
 	} {
 		if got := escape(name); got != want {
@@ -47,10 +47,11 @@ func TestEveryNameSurvivesARoundTrip(t *testing.T) {
 	parts := strings.Split("0~1~000~179012345678901~.~,~;~|~E+~e~a~abcdef-~-~=~'~\"~%~%41~ ~\t~\r~\n~\x00~\xff~\uFFFD~\uFEFF~\u00a0~é~#~NULL~true~jan~user_id", "~")
 	r, format := rand.New(rand.NewPCG(8, 0)), testFormat(t)
 	for range 5000 {
-		name := ""
-		for range 1 + r.IntN(4) {
-			name += parts[r.IntN(len(parts))]
+		chosen := make([]string, 1+r.IntN(4))
+		for i := range chosen {
+			chosen[i] = parts[r.IntN(len(parts))]
 		}
+		name := strings.Join(chosen, "")
 		expectRows(t, written(t, false, name, "2024-10-25", ""), format, name+" 2024-10-25 false")
 	}
 }
