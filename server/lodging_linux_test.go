@@ -196,3 +196,22 @@ func TestCloseLeaksNothingAfterLoans(t *testing.T) {
 		})
 	}
 }
+
+// The write falls before, at and after the start of the reader's loan.
+func TestPushIsNotLostAroundALoan(t *testing.T) {
+	s, l := open(t, Options{SyncEverySecond: true}), listen(t)
+	s.lightBatch = time.Hour
+	go func() { _ = s.Serve(l) }()
+	for i := range 200 {
+		reader := dial(t, l.Addr().String())
+		reader.ask("HELLO 3\r\nCLIENT TRACKING ON\r\nGETBIT k 0")
+		for range minProbation - 3 + i%5 {
+			reader.do("PING\r\n", "+PONG\r\n")
+		}
+		if err := s.Do("SET", "k", i).Err(); err != nil {
+			t.Fatal(err)
+		}
+		reader.expect(invalidateK)
+		reader.Close()
+	}
+}
