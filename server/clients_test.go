@@ -178,3 +178,18 @@ func TestWakeDoesNotHideInput(t *testing.T) {
 		}
 	})
 }
+
+func TestInfoCountsTheBytesOfPastAndPresentClients(t *testing.T) {
+	s, addr := start(t, Options{})
+	gone := dial(t, addr)
+	gone.do("QUIT\r\n", "+OK\r\n")
+	gone.expectEnd()
+	present := dial(t, addr)
+	for range 100 {
+		present.do("PING\r\n", "+PONG\r\n")
+	}
+	stats, err := s.Do("INFO", "stats").Text()
+	if !strings.Contains(stats, "total_net_input_bytes:606\r\ntotal_net_output_bytes:705\r\n") {
+		t.Errorf("%s, %v", stats, err)
+	}
+}

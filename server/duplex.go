@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/bitroll/bitroll/server/internal/loop"
@@ -33,23 +34,36 @@ type duplex struct {
 	backlog      backlog
 	limit        int
 	readDeadline time.Time
+
+	received, sent atomic.Int64 // bytes
 }
 
 func newDuplex(socket net.Conn, limit int) *duplex {
 	return &duplex{Conn: socket, eager: newEagerWriter(socket), waker: waker{socket: socket}, limit: limit}
 }
 
-func (d *duplex) Read(p []byte) (int, error) {
-	if d.backlog.size > 0 {
-		return d.backlog.take(p), nil
+func (d *duplex) Read(p []byte) (n int, err error) {
+	switch {
+	case d.backlog.size > 0:
+		n = d.backlog.take(p)
+	case d.lent != nil:
+		n, err = d.lent.Read(p)
+	default:
+		n, err = d.waker.read(p, d.readDeadline)
 	}
-	if d.lent != nil {
-		return d.lent.Read(p)
-	}
-	return d.waker.read(p, d.readDeadline)
+	d.received.Add(int64(n))
+	return n, err
 }
 
 func (d *duplex) Write(p []byte) (int, error) {
+	d.sent.Add(int64(len(p)))
+	return d.send(p)
+}
+
+// traffic may be called from any goroutine.
+func (d *duplex) traffic() (received, sent int64) { return d.received.Load(), d.sent.Load() }
+
+func (d *duplex) send(p []byte) (int, error) {
 	if d.lent != nil {
 		return d.lent.Write(p)
 	}

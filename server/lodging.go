@@ -63,7 +63,7 @@ func (c *connection) lodge(ctx context.Context) (unfinished bool, err error) {
 		c.interrupt()
 	}
 	if len(unsent) > 0 {
-		_, err = c.duplex.Write(unsent)
+		_, err = c.duplex.send(unsent)
 	}
 	return g.unfinished, err
 }

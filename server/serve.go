@@ -126,7 +126,7 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 
 func peerOf(conn *connection, drop func()) command.Peer {
 	local := conn.duplex.LocalAddr()
-	peer := command.Peer{Wake: conn.duplex.waker.wake, Drop: drop}
+	peer := command.Peer{Wake: conn.duplex.waker.wake, Drop: drop, Traffic: conn.duplex.traffic}
 	if peer.Unix = local.Network() == "unix"; peer.Unix || local.Network() == "pipe" {
 		// The client has no address. Tools expect Redis's stand-in, with a port.
 		peer.LocalAddr = local.String() + ":0"

@@ -19,6 +19,8 @@ type Peer struct {
 	Wake func()
 	// Drop ends the connection.
 	Drop func()
+	// Traffic, if set, returns the bytes received and sent so far.
+	Traffic func() (received, sent int64)
 }
 
 // A client is the part of a session that other goroutines may read.
@@ -72,7 +74,7 @@ type registry struct {
 
 	mu      sync.Mutex
 	clients map[int64]*client
-	totals  clientStats // its commands are those of clients that have left
+	totals  clientStats // its commands and bytes are those of clients that have left
 }
 
 func newRegistry() *registry {
@@ -99,7 +101,7 @@ func (r *registry) add(c *client, limit int) error {
 func (r *registry) remove(c *client) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.totals.commands += c.currentStatus().commands
+	r.totals.addWork(c.currentStatus(), c.peer)
 	delete(r.clients, c.id)
 }
 
@@ -117,6 +119,15 @@ func (r *registry) list() []*client {
 type clientStats struct {
 	connected, tracking, watching int64 // now
 	accepted, rejected, commands  int64 // since the start
+	received, sent                int64 // bytes, likewise
+}
+
+func (s *clientStats) addWork(status clientStatus, peer Peer) {
+	s.commands += status.commands
+	if peer.Traffic != nil {
+		received, sent := peer.Traffic()
+		s.received, s.sent = s.received+received, s.sent+sent
+	}
 }
 
 // stats counts the commands that sessions have published.
@@ -127,7 +138,7 @@ func (r *registry) stats() clientStats {
 	stats.commands += r.localCommands.Load()
 	for _, client := range r.clients {
 		status := client.currentStatus()
-		stats.commands += status.commands
+		stats.addWork(status, client.peer)
 		if client.dropped.Load() {
 			continue
 		}

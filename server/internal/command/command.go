@@ -57,6 +57,7 @@ func allCommands() []command {
 			infoCommands(),
 			configCommands(),
 			slowlogCommands(),
+			latencyCommands(),
 			adminCommands(),
 			snapshotCommands(),
 			introspectionCommands(),
@@ -87,6 +88,7 @@ type command struct {
 	oneKey bool   // uses only its first argument as a key; set by the table
 	serial bool   // can be part of a series; set by the table
 	label  string // Redis's spelling of the name, as in "client|id"; set by the table
+	number int    // its place in a usageBook; set by the table
 }
 
 // A handler gets the arguments after the command's name. It either replies or

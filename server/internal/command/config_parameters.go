@@ -29,6 +29,8 @@ func (e *Engine) parameters() []parameter {
 		{name: "appendonly", value: "yes"},
 		{name: "cluster-enabled", value: "no"},
 		{name: "databases", value: strconv.Itoa(e.store.Databases())},
+		{name: "latency-monitor-threshold", value: "0"},
+		{name: "latency-tracking", value: "no"},
 		{name: "maxmemory", value: strconv.FormatInt(e.store.Stats().MaxMemory, 10)},
 		{name: "maxmemory-policy", value: evictionPolicy},
 		{name: "notify-keyspace-events"},

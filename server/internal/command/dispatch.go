@@ -43,6 +43,9 @@ func (s *Session) admit(request [][]byte) (*command, error) {
 // reject answers a request that will not run, which dooms an open transaction.
 // cmd is nil if it is unknown.
 func (s *Session) reject(cmd *command, err error) {
+	if cmd != nil {
+		s.meter.countRejection(cmd)
+	}
 	if cmd != nil && cmd.name == "EXEC" {
 		s.endTransaction()
 		err = execAborted(err)
@@ -68,9 +71,10 @@ func (s *Session) perform(cmd *command, request [][]byte, claimed bool) {
 	if err != nil {
 		reply.Rewind(start)
 		reply.Error(errorText(err))
+		s.meter.countFailure(cmd)
 	}
 	s.processed++
-	s.endTiming(cmd, request)
+	s.meter.count(cmd, s.endTiming(cmd, request))
 }
 
 func (s *Session) handle(cmd *command, request [][]byte) error {

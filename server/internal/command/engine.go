@@ -17,15 +17,18 @@ type Engine struct {
 	slowlog  *slowlog
 	clients  *registry
 	bounds   bounds
+
+	usageBooks []usageBook
 }
 
 // NewEngine returns an engine that runs commands against store.
 func NewEngine(store *storage.Store, opts Options) *Engine {
 	opts = opts.withDefaults()
-	settings := newSettings(opts)
+	settings, commands := newSettings(opts), newTable(allCommands())
 	return &Engine{
-		store: store, zone: opts.Zone, commands: newTable(allCommands()), bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
+		store: store, zone: opts.Zone, commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
 		clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), settings: settings, slowlog: &slowlog{settings: settings, now: opts.Now},
+		usageBooks: newUsageBooks(len(commands.everyCommand())),
 	}
 }
 

@@ -8,11 +8,12 @@ import (
 
 func infoCommands() []command {
 	return []command{{
-		name:    "INFO",
-		syntax:  "[section ...]",
-		summary: "Returns figures about the server, by default of all sections: server, clients, memory, persistence, stats, replication, cpu, cluster and keyspace.",
-		arity:   -1,
-		run:     info,
+		name:   "INFO",
+		syntax: "[section ...]",
+		summary: "Returns figures about the server, by default of the sections server, clients, memory, persistence, stats, replication, cpu, cluster and keyspace. " +
+			"ALL adds commandstats.",
+		arity: -1,
+		run:   info,
 		example: `
 			> SETBIT online 7 1
 			(integer) 0
@@ -31,11 +32,15 @@ func info(c *call, names [][]byte) error {
 // Info returns the text of INFO.
 func (e *Engine) Info(names ...[]byte) string {
 	r := &report{Engine: e, stats: e.store.Stats(), traffic: e.clients.stats()}
+	if len(names) == 0 {
+		names = [][]byte{[]byte("default")}
+	}
 	for _, section := range r.sections() {
+		byDefault := section.title != "Commandstats"
 		wanted := func(name []byte) bool {
-			return is(name, strings.ToUpper(section.title)) || is(name, "ALL") || is(name, "DEFAULT") || is(name, "EVERYTHING")
+			return is(name, strings.ToUpper(section.title)) || is(name, "ALL") || is(name, "EVERYTHING") || byDefault && is(name, "DEFAULT")
 		}
-		if len(names) > 0 && !slices.ContainsFunc(names, wanted) {
+		if !slices.ContainsFunc(names, wanted) {
 			continue
 		}
 		if r.text.Len() > 0 {

@@ -47,7 +47,7 @@ func (r *report) sections() []infoSection {
 	return []infoSection{
 		{"Server", r.writeServer}, {"Clients", r.writeClients}, {"Memory", r.writeMemory},
 		{"Persistence", r.writePersistence}, {"Stats", r.writeStats}, {"Replication", r.writeReplication},
-		{"CPU", r.writeCPU}, {"Cluster", r.writeCluster}, {"Keyspace", r.writeKeyspace},
+		{"CPU", r.writeCPU}, {"Commandstats", r.writeCommandStats}, {"Cluster", r.writeCluster}, {"Keyspace", r.writeKeyspace},
 	}
 }
 
@@ -98,6 +98,7 @@ func (r *report) writePersistence() {
 	r.field("rdb_last_bgsave_status", "ok") // a failed checkpoint stops the server
 	r.field("rdb_saves", r.stats.Checkpoints)
 	r.field("aof_enabled", 1)
+	r.field("aof_last_write_status", "ok") // so does a failed write to the journal
 	r.field("appendfsync", r.store.SyncPolicy())
 	r.size("journal_size", r.stats.JournalBytes)
 	r.size("database_size", r.stats.DiskBytes)
@@ -106,6 +107,8 @@ func (r *report) writePersistence() {
 func (r *report) writeStats() {
 	r.field("total_connections_received", r.traffic.accepted)
 	r.field("total_commands_processed", r.traffic.commands)
+	r.field("total_net_input_bytes", r.traffic.received)
+	r.field("total_net_output_bytes", r.traffic.sent)
 	r.field("rejected_connections", r.traffic.rejected)
 	r.field("expired_keys", r.stats.ExpiredKeys)
 	r.field("evicted_keys", 0) // keys leave memory, never the database
@@ -124,6 +127,16 @@ func (r *report) writeCPU() {
 	if system, user, known := processorTime(); known {
 		r.field("used_cpu_sys", fmt.Sprintf("%.6f", system.Seconds()))
 		r.field("used_cpu_user", fmt.Sprintf("%.6f", user.Seconds()))
+	}
+}
+
+func (r *report) writeCommandStats() {
+	for _, cmd := range r.commands.everyCommand() {
+		if u := r.usageOf(cmd); u.calls+u.rejected > 0 {
+			micros := u.took.Microseconds()
+			r.field("cmdstat_"+cmd.label, fmt.Sprintf("calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+				u.calls, micros, float64(micros)/float64(max(u.calls, 1)), u.rejected, u.failed))
+		}
 	}
 }
 

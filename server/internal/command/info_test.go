@@ -9,7 +9,7 @@ import (
 
 func (h *harness) info(field string) string {
 	h.t.Helper()
-	match := regexp.MustCompile(`\n` + field + `:(.*)\r\n`).FindSubmatch(h.send(splitLine("INFO")))
+	match := regexp.MustCompile(`\n` + regexp.QuoteMeta(field) + `:(.*)\r\n`).FindSubmatch(h.send(splitLine("INFO all")))
 	if match == nil {
 		h.t.Fatalf("INFO lacks %s", field)
 	}
@@ -53,9 +53,32 @@ func TestInfoSections(t *testing.T) {
 	h.expect("INFO keyspace CLUSTER cluster", `"# Cluster\r\ncluster_enabled:0\r\n\r\n# Keyspace\r\n"`)
 	h.expect("INFO nosuch", `""`)
 	h.replies.SetProtocol(3)
-	for _, line := range []string{"INFO", "INFO all", "INFO default", "INFO everything"} {
-		if got := h.flat(line); got[0] != '=' || strings.Count(got, "# ") != 9 {
+	for line, sections := range map[string]int{"INFO": 9, "INFO default": 9, "INFO all": 10, "INFO everything": 10, "INFO commandstats": 1} {
+		if got := h.flat(line); got[0] != '=' || strings.Count(got, "# ") != sections {
 			t.Errorf("%s: %q", line, got)
+		}
+	}
+}
+
+func TestCommandStats(t *testing.T) {
+	h := newHarness(t)
+	for _, line := range []string{"SET a x", "INCR a", "INCR", "INCR n", "CLIENT ID", "MULTI", "INCR n", "EXEC", "ECHO"} {
+		h.do(line)
+	}
+	for range 32 * sampleEvery {
+		h.do("GETBIT a 1")
+		h.do("BITCOUNT a")
+	}
+	for name, want := range map[string]string{
+		"incr":      `calls=3,usec=.*,rejected_calls=1,failed_calls=1`,
+		"echo":      `calls=0,usec=0,usec_per_call=0.00,rejected_calls=1,failed_calls=0`,
+		"client|id": `calls=1,.*`,
+		"exec":      `calls=1,.*`,
+		"getbit":    `calls=2048,usec=[1-9].*`,
+		"bitcount":  `calls=2048,usec=[1-9].*`,
+	} {
+		if got := h.info("cmdstat_" + name); !regexp.MustCompile("^" + want + "$").MatchString(got) {
+			t.Errorf("%s: %s", name, got)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type Session struct {
 	last      *command
 	processed int64
 	stopwatch stopwatch
+	meter     meter
 }
 
 // NewSession returns a session that appends its replies to w.
@@ -32,7 +33,9 @@ func (e *Engine) NewSession(w *resp.Writer) *Session {
 		commands:      e.commands,
 		client:        &client{id: e.clients.lastID.Add(1), connected: e.clients.clock()},
 		authenticated: e.settings.Password() == "",
+		stopwatch:     stopwatch{skip: sampleGap()},
 	}
+	s.meter.book = e.usageBooks[s.client.id%int64(len(e.usageBooks))]
 	s.call = call{tx: e.store.NewTx(), reply: w, zone: e.zone, session: s, engine: e, databases: e.store.Databases()}
 	return s
 }
@@ -111,6 +114,7 @@ func (s *Session) Close() {
 // publish shows other clients the session's state. Doing so once for a batch of
 // replies keeps locks and atomics out of each command.
 func (s *Session) publish() {
+	s.meter.flush()
 	status := clientStatus{
 		name: s.name, libName: s.libName, libVersion: s.libVersion,
 		last: s.last, commands: s.processed, db: s.db, protocol: s.call.reply.Protocol(),

@@ -25,7 +25,24 @@ func newTable(commands []command) *table {
 		}
 		t[slot] = &commands[i]
 	}
+	for i, cmd := range t.everyCommand() {
+		cmd.number = i
+	}
 	return t
+}
+
+// everyCommand lists the commands and their subcommands, by label.
+func (t *table) everyCommand() (all []*command) {
+	for _, cmd := range t {
+		if cmd != nil {
+			all = append(all, cmd)
+			for i := range cmd.subcommands {
+				all = append(all, &cmd.subcommands[i])
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b *command) int { return strings.Compare(a.label, b.label) })
+	return all
 }
 
 // complete fills in what follows from a declaration.
