@@ -20,6 +20,7 @@ VALKEY        ?= .tools/valkey/bin/valkey-server
 KVROCKS       ?= .tools/kvrocks/bin/kvrocks
 PYTHON        ?= .tools/python/bin/python
 NODE          ?= $(or $(shell command -v node),.tools/node/bin/node)
+CHROMIUM      ?= chromium
 
 FUZZTIME ?= 20s
 
@@ -31,7 +32,7 @@ kvrocks_binary = $(KVROCKS)
 # $(call conda,prefix,package)
 conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
 
-.PHONY: help docs build run test race soak vet lint cross dist compat record bench
+.PHONY: help docs build run demo test race soak vet lint cross dist compat record bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -41,6 +42,10 @@ build: ## Build the static binary bin/bitroll
 
 run: build ## Build and start the server; ARGS="--port 6380" passes flags
 	bin/bitroll $(ARGS)
+
+demo: ## Serve the dashboard on a generated year of check-ins, in a temporary folder
+	go build -o bin/bitroll-demo ./cmd/bitroll-demo
+	bin/bitroll-demo
 
 test: ## Run the tests
 	go test -timeout 20m ./...
@@ -75,9 +80,9 @@ cross: ## Check that everything compiles for macOS and Windows
 dist: ## Build release archives and their checksums in dist/; PLATFORMS=linux/amd64 builds fewer
 	go run ./cmd/bitroll-dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
-compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Compare with Redis and run its clients; ARGS="-seeds 100" compares more
+compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Compare with Redis, run its clients, and browse the dashboard in Chromium; ARGS="-seeds 100" compares more
 	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" VALKEY="$(abspath $(VALKEY))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
-		go test -tags compat -count 1 ./server/compat $(ARGS)
+		CHROMIUM="$(CHROMIUM)" go test -tags compat -count 1 ./server/compat $(ARGS)
 
 record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 	REDIS="$(abspath $(REDIS))" go test -tags compat -count 1 ./server/compat -run TestRecordingsAreFromRedis -record
