@@ -30,8 +30,8 @@
 //
 // # For the store
 //
-// [Thaw], [MaxShort] and the methods Freeze, Held, Verify, Detach and Short serve
-// Bitroll's store, and no other program needs them. A thawed bitmap loads its
-// pieces from a piece.Source as it needs them, and panics with a piece.Fault if
-// that fails.
+// [Thaw], [MaxShort] and the methods Freeze, Held, Verify, Detach, Short and Weigh
+// serve Bitroll's store, and no other program needs them. A thawed bitmap loads
+// its pieces from a piece.Source as it needs them, and panics with a piece.Fault
+// if that fails.
 package bitmap

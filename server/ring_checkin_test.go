@@ -96,6 +96,12 @@ func TestRingOfBoardsAddsUpToTheProgramme(t *testing.T) {
 	for place := range 10 {
 		p.expectEqual("TOP", streak(merged[place]), streak(whole[place]))
 	}
+
+	board := boardOf("newcomer")
+	before := must(p.ring.Do(ctx, "CHECKIN.ACTIVE", board, "today").Int64())
+	if rank := must(p.ring.Do(ctx, "CHECKIN.SIGN", board, "newcomer").Result()).(map[any]any)["rank"]; rank != before+1 {
+		t.Errorf("rank %v after %d on the board", rank, before)
+	}
 }
 
 func TestRingStoresASelectionBesideItsBoard(t *testing.T) {

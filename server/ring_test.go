@@ -4,8 +4,12 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"net"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,8 +17,6 @@ import (
 
 	"github.com/bitroll/bitroll/server/servertest"
 )
-
-// docs/operations.md quotes newRing, shardOf, boardOf and active.
 
 func newRing(addrs map[string]string) *redis.Ring {
 	return redis.NewRing(&redis.RingOptions{
@@ -105,6 +107,58 @@ func TestRingKeepsTaggedKeysTogether(t *testing.T) {
 		count, err := shard.Do(ctx, "BITMAP.COUNT", "AND", monday, tuesday).Int()
 		if stored != 2 || count != 2 || err != nil {
 			t.Errorf("tag %d: BITOP gave %d, and BITMAP.COUNT %d, %v", i, stored, count, err)
+		}
+	}
+}
+
+func TestRingPlacesKeysByTheNamesOfServers(t *testing.T) {
+	const keys = 100
+	ctx := t.Context()
+	ring, servers := startRing(t)
+	for i := range keys {
+		must(ring.SetBit(ctx, fmt.Sprint("key:", i), 7, 1).Result())
+	}
+	var stored atomic.Int64
+	check(ring.ForEachShard(ctx, func(ctx context.Context, shard *redis.Client) error {
+		stored.Add(must(shard.DBSize(ctx).Result()))
+		return nil
+	}))
+	if one := must(ring.DBSize(ctx).Result()); one == keys || stored.Load() != keys {
+		t.Errorf("DBSIZE gives %d, and %d on each server in turn", one, stored.Load())
+	}
+
+	found := func(addrs map[string]string) (n int64) {
+		ring := newRing(addrs)
+		defer ring.Close()
+		for i := range keys {
+			n += must(ring.BitCount(ctx, fmt.Sprint("key:", i), nil).Result())
+		}
+		return n
+	}
+	moved := map[string]string{}
+	for name, srv := range servers {
+		listener := must(net.Listen("tcp", "127.0.0.1:0"))
+		go func() { _ = srv.Serve(listener) }()
+		moved[name] = listener.Addr().String()
+	}
+	if n := found(moved); n != keys {
+		t.Errorf("%d keys are found at new addresses", n)
+	}
+	moved["d"] = servertest.Start(t, ringTime).Addr()
+	if n := found(moved); n == 0 || n == keys {
+		t.Errorf("%d keys are found with one more server", n)
+	}
+}
+
+func TestRingCodeInTheManualIsThisFile(t *testing.T) {
+	tested := string(must(os.ReadFile("ring_test.go")))
+	quotes := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../docs/operations.md")), -1)
+	if len(quotes) == 0 {
+		t.Error("the manual quotes nothing")
+	}
+	for _, quote := range quotes {
+		if !strings.Contains(tested, string(quote[1])) {
+			t.Errorf("not tested:\n%s", quote[1])
 		}
 	}
 }
