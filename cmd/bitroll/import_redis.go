@@ -60,7 +60,7 @@ func importRedis(ctx context.Context, args []string, stdout, stderr io.Writer) e
 		job.to.removeData() // or a server would start on it, empty, beside Redis's files
 	}
 	if report == nil {
-		return interrupted(ctx, explainSource(outcome), "every key that was copied is whole; run the import again to go on")
+		return interrupted(ctx, explainSource(outcome), migrate.Unfinished)
 	}
 	if _, err := fmt.Fprint(stdout, report); err != nil {
 		return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func explainSource(err error) error {
 		advice = "use the host name in its certificate, and give its authority with --source-cacert"
 	case strings.Contains(text, "tls: certificate required"):
 		advice = "give --source-cert and --source-key"
-	case network != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || os.IsTimeout(err) || strings.Contains(text, "tls:"):
+	case network != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, context.DeadlineExceeded) || strings.Contains(text, "tls:"):
 		advice = "check that it runs at that address, and whether it needs redis://, rediss:// or --source-cert"
 	default:
 		return err

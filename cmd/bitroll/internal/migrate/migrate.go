@@ -40,6 +40,9 @@ type Meter struct {
 // names, or could not verify a source that kept changing.
 var ErrIncomplete = errors.New("incomplete")
 
+// Unfinished is what to say of a job that stopped on its way.
+const Unfinished = "the import is unfinished, and goes on when it is run again"
+
 // job is what copying and folding share.
 type job struct {
 	Options
@@ -106,7 +109,7 @@ func (j *job) stage(ctx context.Context, name string, visit func(context.Context
 	}
 	for _, d := range j.databases {
 		if err := visit(ctx, d); err != nil {
-			return err
+			return fmt.Errorf("%w (%s)", err, Unfinished)
 		}
 	}
 	return nil
