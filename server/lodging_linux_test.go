@@ -197,21 +197,33 @@ func TestCloseLeaksNothingAfterLoans(t *testing.T) {
 	}
 }
 
-// The write falls before, at and after the start of the reader's loan.
-func TestPushIsNotLostAroundALoan(t *testing.T) {
-	s, l := open(t, Options{SyncEverySecond: true}), listen(t)
-	s.lightBatch = time.Hour
-	go func() { _ = s.Serve(l) }()
-	for i := range 200 {
-		reader := dial(t, l.Addr().String())
-		reader.ask("HELLO 3\r\nCLIENT TRACKING ON\r\nGETBIT k 0")
-		for range minProbation - 3 + i%5 {
-			reader.do("PING\r\n", "+PONG\r\n")
-		}
-		if err := s.Do("SET", "k", i).Err(); err != nil {
+// A loop that goes idle returns its guests anyway, which would hide a lost wake from a client.
+func TestWakeRecallsALoanAndOutlastsIt(t *testing.T) {
+	for _, wakeFirst := range []bool{true, false} {
+		l := listen(t)
+		dial(t, l.Addr().String())
+		socket, err := l.Accept()
+		if err != nil {
 			t.Fatal(err)
 		}
-		reader.expect(invalidateK)
-		reader.Close()
+		d := newDuplex(socket, maxBacklog)
+		if wakeFirst {
+			d.waker.wake()
+		}
+		_, recall := d.lend()
+		if !wakeFirst {
+			d.waker.wake()
+		}
+		select {
+		case <-recall:
+		default:
+			t.Errorf("wake first %v: the loan is not recalled", wakeFirst)
+		}
+		d.reclaim()
+		_ = d.SetReadDeadline(time.Now().Add(patience))
+		if _, err := d.Read(make([]byte, 1)); !errors.Is(err, wokenError{}) {
+			t.Errorf("wake first %v: the next read gives %v", wakeFirst, err)
+		}
+		d.Close()
 	}
 }
