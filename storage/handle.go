@@ -12,11 +12,17 @@ import (
 // handle is a transaction's view of one declared key. A short string is copied
 // into it and back; a large value is changed where it is, under the claim.
 type handle struct {
+	// Others read these to queue their claims, so they must not be written during one.
 	key    []byte
 	hash   uint64
 	db     int
 	access Access
 
+	keyState
+}
+
+// keyState is the part of a handle that only its transaction uses.
+type keyState struct {
 	space    *space
 	flags    table.Flags // of the record when it was read
 	fromDisk bool

@@ -17,7 +17,9 @@ func (tx *Tx) Tentatively(fn func() error) error {
 	}
 	err := fn()
 	if err != nil {
-		copy(tx.handles, originals)
+		for i := range originals {
+			tx.handles[i].keyState = originals[i].keyState
+		}
 		tx.record, tx.touched, tx.owed, tx.flushed = tx.record[:logged], touched, owed, nil
 	}
 	return err

@@ -1,0 +1,31 @@
+package storage
+
+import (
+	"errors"
+	"sync"
+	"testing"
+)
+
+// Those who wait for a key read its holder's handles, as the race detector sees.
+func TestUndoBesideWaitingWriters(t *testing.T) {
+	const writers, rounds = 2, 2000
+	f, key, errUndo := newFixture(t, Options{}), []byte("k"), errors.New("undo")
+	var all sync.WaitGroup
+	for range writers {
+		all.Go(func() {
+			tx := f.NewTx()
+			for range rounds {
+				err := run(tx, 0, Write, func(tx *Tx) error {
+					if tx.Kind(key) != KindNone {
+						t.Error("a write was not undone")
+					}
+					return tx.Tentatively(func() error { tx.Put(key, key, 0); return errUndo })
+				}, string(key))
+				if !errors.Is(err, errUndo) {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	all.Wait()
+}
