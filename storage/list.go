@@ -156,11 +156,13 @@ func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error)
 		return false, nil
 	}
 	tx.depends = max(tx.depends, sh.lastWrite)
+	saved := len(l.keys) // these are tidy
 	if sec.unsaved > 0 {
 		l.addUnsaved(s.unsavedKeys(sec, from), limit)
 	}
-	l.addOwn(tx, from)
-	l.tidy()
+	if l.addOwn(tx, from); len(l.keys) > saved {
+		l.tidy()
+	}
 	for i := range l.keys {
 		l.keys[i].update(tx, sec)
 	}
