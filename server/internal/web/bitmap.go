@@ -13,7 +13,7 @@ import (
 const (
 	mapColumns  = 64
 	mapCells    = mapColumns * 24
-	shownBits   = 48
+	shownBits   = 24
 	shownLength = 2048
 	// shades is how many classes s1, s2... the style sheet has beyond s0.
 	shades = 8
@@ -82,7 +82,7 @@ func bitmapTiles(key entry) []tile {
 		here.Note = "estimated, when all in memory"
 	}
 	if key.TooLong() {
-		redis.Note = "past Redis's limit of 512 MiB"
+		redis.Note = "too long for Redis"
 	}
 	density := fmt.Sprintf("%.3g%% of its bits", percent(key.Count, key.Length*8))
 	if key.Count > 0 && key.Length*8/key.Count >= 1000 {

@@ -39,7 +39,7 @@ func TestDensityMapAgreesWithTheOffsets(t *testing.T) {
 func TestZoomReachesSingleBits(t *testing.T) {
 	f := newFixture(t)
 	f.do("BITMAP.ADD", "bits", 7, uint64(bitmap.MaxOffset))
-	d := f.get("key?name=bits").shows("Set bits 2", "past Redis's limit")
+	d := f.get("key?name=bits").shows("Set bits 2", "too long for Redis")
 	for range 6 {
 		cells := d.all(`<a href="([^"]*)"><rect`)
 		d = f.get(cells[len(cells)-1])

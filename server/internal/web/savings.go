@@ -117,7 +117,11 @@ func (s savings) Headline() tile {
 	case s.Bitroll == s.Redis:
 		return tile{Value: size(0), Note: "saved: short strings are kept as they are"}
 	}
-	return tile{Value: size(s.Redis - s.Bitroll), Note: fmt.Sprintf("saved, %.1f times smaller", float64(s.Redis)/float64(max(s.Bitroll, 1)))}
+	ratio := fmt.Sprintf("%.2f", float64(s.Redis)/float64(max(s.Bitroll, 1)))
+	if times := s.Redis / max(s.Bitroll, 1); times >= 10 {
+		ratio = count(times)
+	}
+	return tile{Value: size(s.Redis - s.Bitroll), Note: "saved, " + ratio + " times smaller"}
 }
 
 // Bar returns the width of a size's bar in percent, wide enough to see.
