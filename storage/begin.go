@@ -7,7 +7,6 @@ import (
 
 // begin claims the declared keys and reads them into their handles.
 func (tx *Tx) begin() error {
-	s := tx.store
 	if tx.tooLong {
 		return errKeyTooLong
 	}
@@ -24,6 +23,12 @@ func (tx *Tx) begin() error {
 	for i := range tx.claims {
 		tx.acquire(&tx.claims[i])
 	}
+	return tx.loadClaimed()
+}
+
+// loadClaimed reads the keys that were not in memory, and readies all for use.
+func (tx *Tx) loadClaimed() error {
+	s := tx.store
 	// A failed store may hold half a write, so this comes after the wait for its keys.
 	if err := s.Err(); err != nil {
 		return err
@@ -42,9 +47,7 @@ func (tx *Tx) begin() error {
 		}
 	}
 	for i := range tx.handles {
-		if h := &tx.handles[i]; h.deadline != 0 {
-			tx.expireIfDue(h)
-		}
+		tx.expireIfDue(&tx.handles[i])
 	}
 	return nil
 }
@@ -90,10 +93,11 @@ func (tx *Tx) planClaims() {
 	}
 }
 
-func (tx *Tx) addClaim(shard int, keys []handle, writes bool) {
+func (tx *Tx) addClaim(shard int, keys []handle, writes bool) *claim {
 	tx.claims = slices.Grow(tx.claims, 1)[:len(tx.claims)+1]
 	c := &tx.claims[len(tx.claims)-1]
 	c.shard, c.keys, c.all, c.writes = shard, keys, tx.all, writes
+	return c
 }
 
 // acquire waits for a claim and looks its keys up in memory.
@@ -103,16 +107,20 @@ func (tx *Tx) acquire(c *claim) {
 	sh.enter(c, tx.wake)
 	tx.depends = max(tx.depends, sh.lastWrite)
 	for i := range c.keys {
-		h := &c.keys[i]
-		h.clear()
-		h.space, h.flags, h.changed, h.fromDisk = tx.store.spaces[h.db].Load(), 0, false, false
-		if sec := h.space.sections[c.shard]; sec != nil {
-			if r := sec.records.Get(h.hash, h.key); r != nil {
-				sec.read(r, h)
-				continue
-			}
-		}
-		h.fromDisk = h.space.cold.Load() > 0
+		tx.lookUp(&c.keys[i], c.shard)
 	}
 	sh.mu.Unlock()
+}
+
+// lookUp reads a key from memory into its handle. The shard's mutex is held.
+func (tx *Tx) lookUp(h *handle, shard int) {
+	h.clear()
+	h.space, h.flags, h.changed, h.fromDisk = tx.store.spaces[h.db].Load(), 0, false, false
+	if sec := h.space.sections[shard]; sec != nil {
+		if r := sec.records.Get(h.hash, h.key); r != nil {
+			sec.read(r, h)
+			return
+		}
+	}
+	h.fromDisk = h.space.cold.Load() > 0
 }

@@ -17,7 +17,7 @@ const (
 // expireIfDue makes an expired key read as missing. A writer also deletes it,
 // in so many words, because a replay has no clock.
 func (tx *Tx) expireIfDue(h *handle) {
-	if tx.replaying() || !expired(h.deadline, tx.Now().UnixMilli()) {
+	if h.deadline == 0 || tx.replaying() || !expired(h.deadline, tx.Now().UnixMilli()) {
 		return
 	}
 	if h.access == Write {

@@ -50,8 +50,9 @@ func (t *tally) count(h *handle) {
 }
 
 // CountRead counts a read of a key as a hit or a miss in [Stats].
-func (tx *Tx) CountRead(db int, key []byte) {
-	h := tx.handleIn(db, key)
+func (tx *Tx) CountRead(db int, key []byte) { tx.handleIn(db, key).countRead() }
+
+func (h *handle) countRead() {
 	h.reads++
 	h.missedReads += int32(one(h.kind == KindNone))
 }

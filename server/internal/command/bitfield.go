@@ -7,11 +7,12 @@ func bitfieldCommands() []command {
 		name: "BITFIELD",
 		syntax: "key [GET encoding offset|SET encoding offset value|INCRBY encoding offset increment" +
 			"|OVERFLOW (WRAP|SAT|FAIL) ...]",
-		summary: "Reads, sets and increments integers of type i1 to i64 or u1 to u63. The offset #n is the nth field of that width.",
-		arity:   -2,
-		keys:    writesKey(1),
-		flags:   write | instant,
-		run:     bitfield,
+		summary:  "Reads, sets and increments integers of type i1 to i64 or u1 to u63. The offset #n is the nth field of that width.",
+		arity:    -2,
+		keys:     writesKey(1),
+		flags:    write | instant,
+		run:      bitfield,
+		harmless: onlyGets,
 		example: `
 			> BITFIELD levels SET u8 #1 200 GET u4 8
 			1) (integer) 0
@@ -50,6 +51,14 @@ func bitfield(c *call, args [][]byte) error {
 	return c.runFieldOps(args[0], ops)
 }
 
+func onlyGets(args [][]byte) bool {
+	ops := args[1:]
+	for len(ops) >= 3 && is(ops[0], "GET") {
+		ops = ops[3:]
+	}
+	return len(ops) == 0
+}
+
 func bitfieldReadOnly(c *call, args [][]byte) error {
 	ops, err := c.parseFieldOps(args[1:])
 	if err != nil {
@@ -63,8 +72,8 @@ func bitfieldReadOnly(c *call, args [][]byte) error {
 
 // lengthWritten is the length in bytes that holds every field that ops write.
 func lengthWritten(ops []fieldOp) (length uint64) {
-	for _, op := range ops {
-		if op.verb != fieldGet {
+	for i := range ops {
+		if op := &ops[i]; op.verb != fieldGet {
 			length = max(length, op.lastBit()/8+1)
 		}
 	}
@@ -77,15 +86,15 @@ func (c *call) runFieldOps(key []byte, ops []fieldOp) error {
 		return err
 	}
 	c.reply.Array(len(ops))
-	for _, op := range ops {
-		if err := c.runFieldOp(key, op); err != nil {
+	for i := range ops {
+		if err := c.runFieldOp(key, &ops[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *call) runFieldOp(key []byte, op fieldOp) error {
+func (c *call) runFieldOp(key []byte, op *fieldOp) error {
 	value, _, err := c.tx.Bitmap(key)
 	if err != nil {
 		return err

@@ -32,10 +32,10 @@ const (
 	fieldIncrBy
 )
 
-func (op fieldOp) lastBit() uint64 { return op.offset + uint64(op.typ.Width) - 1 }
+func (op *fieldOp) lastBit() uint64 { return op.offset + uint64(op.typ.Width) - 1 }
 
 // apply returns what the field becomes and what the client is told, unless it overflows under FAIL.
-func (op fieldOp) apply(old int64) (stored, answer int64, ok bool) {
+func (op *fieldOp) apply(old int64) (stored, answer int64, ok bool) {
 	switch op.verb {
 	case fieldSet:
 		stored, ok = op.typ.Set(op.operand, op.overflow)
@@ -51,20 +51,23 @@ func (op fieldOp) apply(old int64) (stored, answer int64, ok bool) {
 // parseFieldOps reads what follows BITFIELD's key. The result is valid until the next command.
 func (c *call) parseFieldOps(args [][]byte) (ops []fieldOp, err error) {
 	ops = c.fieldOps[:0]
-	op := fieldOp{overflow: bitmap.Wrap}
+	overflow := bitmap.Wrap
+	next := func(verb fieldVerb) *fieldOp { // in place, since copying one just written stalls the processor
+		ops = append(ops, fieldOp{})
+		op := &ops[len(ops)-1]
+		op.verb, op.overflow = verb, overflow
+		return op
+	}
 	for len(args) > 0 {
 		switch {
 		case is(args[0], "GET") && len(args) >= 3:
-			err = op.parse(fieldGet, args[1:3])
-			ops, args = append(ops, op), args[3:]
+			err, args = next(fieldGet).parse(args[1:3]), args[3:]
 		case is(args[0], "SET") && len(args) >= 4:
-			err = op.parse(fieldSet, args[1:4])
-			ops, args = append(ops, op), args[4:]
+			err, args = next(fieldSet).parse(args[1:4]), args[4:]
 		case is(args[0], "INCRBY") && len(args) >= 4:
-			err = op.parse(fieldIncrBy, args[1:4])
-			ops, args = append(ops, op), args[4:]
+			err, args = next(fieldIncrBy).parse(args[1:4]), args[4:]
 		case is(args[0], "OVERFLOW") && len(args) >= 2:
-			op.overflow, err = parseOverflow(args[1])
+			overflow, err = parseOverflow(args[1])
 			args = args[2:]
 		default:
 			err = errSyntax
@@ -80,12 +83,11 @@ func (c *call) parseFieldOps(args [][]byte) (ops []fieldOp, err error) {
 }
 
 // parse reads "encoding offset", and then the operand of a write.
-func (op *fieldOp) parse(verb fieldVerb, args [][]byte) (err error) {
-	op.verb = verb
+func (op *fieldOp) parse(args [][]byte) (err error) {
 	if op.typ, err = parseFieldType(args[0]); err != nil {
 		return err
 	}
-	if op.offset, err = parseFieldOffset(args[1], uint64(op.typ.Width)); err != nil || verb == fieldGet {
+	if op.offset, err = parseFieldOffset(args[1], uint64(op.typ.Width)); err != nil || op.verb == fieldGet {
 		return err
 	}
 	if op.lastBit() > bitmap.MaxOffset {

@@ -22,19 +22,19 @@ const (
 // bounds limits the memory that a small request can stand for.
 type bounds struct{ replies, growth int }
 
-// handleBounded refuses a command whose reply does not fit. A write is exempt,
+// runBounded refuses a command whose reply does not fit. A write is exempt,
 // since its reply may be the only copy of what it removed.
-func (s *Session) handleBounded(cmd *command, request [][]byte) error {
+func (s *Session) runBounded(cmd *command, request [][]byte) error {
 	if cmd.flags&write != 0 {
-		return s.handle(cmd, request)
+		return cmd.run(&s.call, request[cmd.words:])
 	}
 	if s.queue.overflowed && cmd.flags&readOnly != 0 {
 		return errReplyTooLong // each further try could cost as much as the first
 	}
 	reply := s.call.reply
 	reply.SetLimit(max(s.call.engine.bounds.replies, reply.Held()+shortReply))
-	err := s.handle(cmd, request)
-	if reply.Full() || errors.Is(err, errReplyTooLong) {
+	err := cmd.run(&s.call, request[cmd.words:])
+	if reply.Full() || err != nil && errors.Is(err, errReplyTooLong) {
 		err, s.queue.overflowed = errReplyTooLong, s.queue.open
 	}
 	reply.SetLimit(0)

@@ -75,6 +75,8 @@ type command struct {
 	flags   flags
 	example string // a redis-cli transcript that starts from an empty store; <number> and <text> stand for what varies
 	run     handler
+	// harmless, if set, tells from a write's arguments that this call only reads.
+	harmless func(args [][]byte) bool
 	// prefetch, if set, is told the second arguments of a series of commands on
 	// one key before they run. It affects nothing but speed.
 	prefetch func(c *call, key []byte, items [][]byte)
@@ -132,6 +134,10 @@ const (
 // accepts reports whether a request of n words, the name included, has the right arity.
 func (cmd *command) accepts(n int) bool {
 	return n == cmd.arity || (cmd.arity < 0 && n >= -cmd.arity)
+}
+
+func (cmd *command) onlyReads(request [][]byte) bool {
+	return cmd.flags&readOnly != 0 || cmd.harmless != nil && cmd.harmless(request[cmd.words:])
 }
 
 // A group is a chapter of the reference.

@@ -61,11 +61,14 @@ func (s *Session) perform(cmd *command, request [][]byte, claimed bool) {
 	start := reply.Mark()
 	s.startTiming(cmd, request)
 	var err error
-	if claimed || cmd.flags&(write|readOnly) == 0 {
-		err = s.handleBounded(cmd, request)
-	} else {
+	switch {
+	case claimed || cmd.flags&(write|readOnly) == 0:
+		err = s.handle(cmd, request)
+	case cmd.oneKey && cmd.onlyReads(request) && s.tracker == nil: // Tracking must begin under a claim.
+		err = s.call.tx.Glance(s.db, request[1], func() error { return s.runBounded(cmd, request) })
+	default:
 		s.declareKeys(cmd, request, s.db)
-		err = s.call.tx.Run(s.db, func() error { return s.handleBounded(cmd, request) })
+		err = s.call.tx.Run(s.db, func() error { return s.handle(cmd, request) })
 		s.endTrackedRun()
 	}
 	if err != nil {
@@ -88,5 +91,5 @@ func (s *Session) handle(cmd *command, request [][]byte) error {
 	default:
 		cmd.eachKey(request, s.db, s.call.databases, func(db int, key []byte, _ storage.Access) { s.call.tx.CountRead(db, key) })
 	}
-	return cmd.run(&s.call, request[cmd.words:])
+	return s.runBounded(cmd, request)
 }
