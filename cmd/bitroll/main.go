@@ -58,6 +58,8 @@ func (e incompleteError) Error() string { return string(e) }
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// When a pipe's reader leaves, a write must fail instead of ending the process with its folder open.
+	signal.Ignore(syscall.SIGPIPE)
 	go paceCollector(ctx)
 	logging.Disable() // go-redis would log the errors that it also returns
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))

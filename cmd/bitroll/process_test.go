@@ -26,6 +26,7 @@ func build(t *testing.T) string {
 type process struct {
 	cmd     *exec.Cmd
 	log     *bufio.Reader
+	logPipe io.Closer
 	startup string // the log up to and including ready
 	ready   string // the line that it logged when it began to serve
 	client  *redis.Client
@@ -53,7 +54,7 @@ func spawn(t *testing.T, binary string, args ...string) *process {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	p := &process{cmd: cmd, log: bufio.NewReader(stderr)}
+	p := &process{cmd: cmd, log: bufio.NewReader(stderr), logPipe: stderr}
 	t.Cleanup(p.kill)
 	return p
 }

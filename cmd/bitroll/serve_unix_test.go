@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -108,5 +110,32 @@ func TestFilesInAFolderThatIsNew(t *testing.T) {
 	status := run(stopped, []string{"--port", "auto", "--dir", "newer/still", "--logfile", "log"}, t.Output(), t.Output())
 	if log, err := os.ReadFile("newer/still/log"); status != 0 || !strings.Contains(string(log), "msg=ready") {
 		t.Errorf("status %d; the log is %q, %v", status, log, err)
+	}
+}
+
+func TestClosedPipeEndsNothingAbruptly(t *testing.T) {
+	binary, dir := build(t), t.TempDir()
+	p := launch(t, binary, "--dir", dir)
+	if err := errors.Join(p.client.Set(t.Context(), "k", "v", 0).Err(), p.logPipe.Close()); err != nil {
+		t.Fatal(err)
+	}
+	_ = p.client.Shutdown(t.Context())
+	if err := p.cmd.Wait(); err != nil {
+		t.Errorf("a server whose log has no reader: %v", err)
+	}
+
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	r.Close()
+	export := exec.Command(binary, "export", "--dir", dir)
+	export.Stdout = w
+	if err := export.Run(); export.ProcessState.ExitCode() != 1 {
+		t.Errorf("an export that has no reader: %v", err)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "journal.0")); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the folder was not closed: %v", err)
 	}
 }
