@@ -75,17 +75,30 @@ func (f *folder) foldDatabase(ctx context.Context, d database) error {
 	if err != nil {
 		return err
 	}
-	err = f.walk(ctx, d.from, func(ctx context.Context, keys []string) error { return f.foldBatch(ctx, d, keys, today) })
+	waiting := newBacklog(backlogBytes, func(ctx context.Context, batch []history) error {
+		defer f.advance(0, 0)
+		return f.store(ctx, d.to, batch)
+	})
+	err = f.walk(ctx, d.from, func(ctx context.Context, keys []string) error {
+		months, err := f.readBatch(ctx, d, keys, today)
+		if err != nil || f.DryRun {
+			return err
+		}
+		return waiting.add(ctx, months)
+	})
 	if err != nil || f.DryRun {
+		return err
+	}
+	if err := waiting.drain(ctx, 1); err != nil {
 		return err
 	}
 	return d.to.weigh(ctx, &f.report.totals.ownBytes, nil, []string{f.Board})
 }
 
-func (f *folder) foldBatch(ctx context.Context, d database, keys []string, today checkin.Day) error {
+func (f *folder) readBatch(ctx context.Context, d database, keys []string, today checkin.Day) ([]*month, error) {
 	months, err := f.readMonths(ctx, d.from, keys)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var short, long []string
 	for _, m := range months {
@@ -101,24 +114,25 @@ func (f *folder) foldBatch(ctx context.Context, d database, keys []string, today
 		}
 	}
 	f.report.totals.strings.Add(int64(len(months)))
-	if err := d.from.weigh(ctx, &f.report.totals.sourceBytes, short, long); err != nil || f.DryRun {
-		return err
-	}
-	months = filter(months, func(m *month) bool { return m.days != 0 })
+	return months, d.from.weigh(ctx, &f.report.totals.sourceBytes, short, long)
+}
+
+// store takes it that the board lacks everything in the first pass.
+func (f *folder) store(ctx context.Context, s *side, batch []history) (err error) {
 	if f.pass > 1 {
-		if months, err = f.lacking(ctx, d.to, months); err != nil {
+		if batch, err = f.lacking(ctx, s, batch); err != nil {
 			return err
 		}
 	}
-	f.unmatched.Add(int64(len(months)))
-	loads, err := ask(ctx, d.to, months, func(m *month) *redis.IntCmd { return f.load(ctx, m) })
+	f.unmatched.Add(int64(len(batch)))
+	loads, err := ask(ctx, s, batch, func(h history) *redis.IntCmd { return f.load(ctx, h) })
 	if err != nil {
 		return err
 	}
 	var added int64
 	for _, load := range loads {
 		if load.Err() != nil {
-			return d.to.blame(load.Err())
+			return s.blame(load.Err())
 		}
 		added += load.Val()
 	}
@@ -127,27 +141,27 @@ func (f *folder) foldBatch(ctx context.Context, d database, keys []string, today
 }
 
 // lacking reads months back, and returns those that the board has not all of.
-func (f *folder) lacking(ctx context.Context, s *side, months []*month) (lacking []*month, err error) {
-	calendars, err := ask(ctx, s, months, func(m *month) *redis.StringCmd {
-		return redis.NewStringCmd(ctx, "checkin.calendar", f.Board, m.user, f.dates[m.firstDay()].(string)[:len("2024-10")])
+func (f *folder) lacking(ctx context.Context, s *side, batch []history) (lacking []history, err error) {
+	calendars, err := ask(ctx, s, batch, func(h history) *redis.StringCmd {
+		return redis.NewStringCmd(ctx, "checkin.calendar", f.Board, h.user, f.dates[h.first].(string)[:len("2024-10")])
 	})
-	for i, m := range months {
+	for i, h := range batch {
 		var present uint32
 		for day, mark := range []byte(calendars[i].Val()) {
 			if mark == '1' || mark == 'M' {
 				present |= 1 << day
 			}
 		}
-		if m.days&^present != 0 {
-			lacking = append(lacking, m)
+		if h.days&^present != 0 {
+			lacking = append(lacking, h)
 		}
 	}
 	return lacking, err
 }
 
-func (f *folder) load(ctx context.Context, m *month) *redis.IntCmd {
-	args := append(make([]any, 0, 3+bits.OnesCount32(m.days)), "checkin.load", f.Board, m.user)
-	for dates, days := f.dates[m.firstDay():], m.days; days != 0; days &= days - 1 {
+func (f *folder) load(ctx context.Context, h history) *redis.IntCmd {
+	args := append(make([]any, 0, 3+bits.OnesCount32(h.days)), "checkin.load", f.Board, h.user)
+	for dates, days := f.dates[h.first:], h.days; days != 0; days &= days - 1 {
 		args = append(args, dates[bits.TrailingZeros32(days)])
 	}
 	return redis.NewIntCmd(ctx, args...)

@@ -1,9 +1,11 @@
 package migrate
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -79,6 +81,38 @@ func TestFoldOnlyAdds(t *testing.T) {
 	r.do(r.to, "SET daily text")
 	if _, err := Fold(t.Context(), r.source(), r.connect(r.to), r.options, r.layout(dotted, 1)); !strings.Contains(fmt.Sprint(err), "is not a board") {
 		t.Errorf("into a string: %v", err)
+	}
+}
+
+func TestBacklogPassesEachHistoryOnOnce(t *testing.T) {
+	const adders, each, limit = 4, 2000, 40_000
+	var mu sync.Mutex
+	seen := map[string]int{}
+	b := newBacklog(limit, func(_ context.Context, batch []history) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, h := range batch {
+			seen[h.user]++
+		}
+		return nil
+	})
+	var running sync.WaitGroup
+	for range adders {
+		running.Go(func() {
+			for i := range each {
+				_ = b.add(t.Context(), []*month{{monthKey: monthKey{fmt.Sprint(i), 2024, 1}, days: 1}})
+			}
+		})
+	}
+	running.Wait()
+	if b.run.bytes() >= limit {
+		t.Errorf("%d bytes wait", b.run.bytes())
+	}
+	_ = b.drain(t.Context(), 1)
+	for i := range each {
+		if n := seen[fmt.Sprint(i)]; n != adders {
+			t.Fatalf("user %d came %d times", i, n)
+		}
 	}
 }
 

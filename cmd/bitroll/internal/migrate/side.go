@@ -61,23 +61,28 @@ func aboutKey(err error) bool {
 
 // walk calls visit with batches of the keys that match, from several goroutines.
 func (s *side) walk(ctx context.Context, match string, visit func(context.Context, []string) error) error {
+	return share(ctx, visit, func(ctx context.Context, batches chan<- []string) error { return s.scan(ctx, match, batches) })
+}
+
+// share has the workers visit the batches that produce makes, until one fails.
+func share[T any](ctx context.Context, visit func(context.Context, []T) error, produce func(context.Context, chan<- []T) error) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	batches := make(chan []string, workers)
+	batches := make(chan []T, workers)
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() {
-			for keys := range batches {
+			for batch := range batches {
 				if ctx.Err() != nil {
 					continue
 				}
-				if err := visit(ctx, keys); err != nil {
+				if err := visit(ctx, batch); err != nil {
 					fail(err)
 				}
 			}
 		})
 	}
-	if err := s.scan(ctx, match, batches); err != nil {
+	if err := produce(ctx, batches); err != nil {
 		fail(err)
 	}
 	close(batches)
