@@ -102,7 +102,17 @@ func daysUpTo(last, n checkin.Day) checkin.Period {
 	return checkin.Period{First: max(last+1-n, checkin.MinDay), Last: last}
 }
 
+// preload reads who signed in a period, two days at a step, so that a report
+// over all of it does not keep the board's writers waiting for the disk.
+func (r boardReader) preload(p checkin.Period) {
+	// One day alone is counted without being read.
+	for day := p.First + 1; day <= min(p.Last+1, r.today) && !r.tired(); day += 2 {
+		r.read(func(board *checkin.Board) { board.Active(checkin.SignedAny(daysUpTo(day, 2))) })
+	}
+}
+
 func (r boardReader) tiles(e entry) []tile {
+	r.preload(daysUpTo(r.today, 30))
 	active := func(name string, days checkin.Day) (t tile) {
 		r.read(func(board *checkin.Board) {
 			recent := daysUpTo(r.today, days)

@@ -78,5 +78,5 @@ func TestLeaderboardLetsWritersIn(t *testing.T) {
 	}
 
 	f.budget.patience = 0
-	f.get("key?name=daily").shows("only the first 16,384 users", "Live streak 16383 2 0 1")
+	f.get("key?name=daily").shows("only the first 4,096 users", "Live streak 4095 2 0 1")
 }

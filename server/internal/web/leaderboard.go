@@ -10,7 +10,7 @@ import (
 const (
 	leaders = 10
 	// usersPerStep is how many users are ranked while the board's writers wait.
-	usersPerStep = 16_384
+	usersPerStep = 4096
 )
 
 type leaderboard struct {

@@ -27,6 +27,7 @@ type retained struct {
 func (r boardReader) retention(last checkin.Day) retention {
 	grid := retention{Weeks: []int{1, 2, 3, 4, 5, 6, 7, 8}}
 	query := checkin.RetentionQuery{Period: daysUpTo(last, 7*(cohortWeeks-1)+1), By: checkin.Weeks, Offsets: grid.Weeks}
+	r.preload(checkin.Period{First: query.Period.First, Last: last.Week().Last + checkin.Day(7*len(grid.Weeks))})
 	var rows []checkin.Cohort
 	r.read(func(board *checkin.Board) {
 		var err error
