@@ -24,6 +24,9 @@ CHROMIUM      ?= chromium
 
 FUZZTIME ?= 20s
 
+# Using cmd/bitroll/default.pgo compiles every package once more, which only the real binary is worth.
+test race soak vet lint cross demo profile: export GOFLAGS += -pgo=off
+
 PEERS ?= redis valkey kvrocks
 redis_binary   = $(REDIS)
 valkey_binary  = $(VALKEY)
@@ -32,10 +35,10 @@ kvrocks_binary = $(KVROCKS)
 # $(call conda,prefix,package)
 conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
 
-.PHONY: help docs build run demo test race soak vet lint cross dist compat record bench
+.PHONY: help docs build run demo test race soak vet lint cross dist compat record bench profile
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-7s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the static binary bin/bitroll
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/bitroll ./cmd/bitroll
@@ -91,6 +94,9 @@ record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey kvrocks"; ARGS="-run SETBIT" picks rows
 	CGO_ENABLED=0 go build -o bin/bitroll-bench ./cmd/bitroll-bench
 	bin/bitroll-bench -dir bin -chart bin/performance.svg -peers "$(foreach peer,$(PEERS),$(peer)=$($(peer)_binary))" $(ARGS)
+
+profile: ## Record the profile that guides the compiler; do so after changing a hot path
+	CGO_ENABLED=0 go test ./server -trimpath -run '^$$' -bench Pipelines -benchtime 2s -o bin/server.test -cpuprofile cmd/bitroll/default.pgo
 
 .tools/lint/bin/golangci-lint:
 	if command -v micromamba >/dev/null; then \

@@ -16,7 +16,7 @@ import (
 func build(t *testing.T) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "bitroll.exe") // Windows needs the suffix
-	if out, err := exec.Command("go", "build", "-ldflags", "-X main.version=1.2.3", "-o", binary).CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-pgo=off", "-ldflags", "-X main.version=1.2.3", "-o", binary).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return binary
