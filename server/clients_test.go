@@ -193,3 +193,10 @@ func TestInfoCountsTheBytesOfPastAndPresentClients(t *testing.T) {
 		t.Errorf("%s, %v", stats, err)
 	}
 }
+
+func TestSlowlogOptionsMayBeZero(t *testing.T) {
+	_, addr := start(t, Options{SlowlogMicros: new(0), SlowlogLength: new(2)})
+	dial(t, addr).do("SLOWLOG LEN\r\nPING\r\nPING\r\nSLOWLOG LEN\r\n", ":0\r\n+PONG\r\n+PONG\r\n:2\r\n")
+	_, addr = start(t, Options{SlowlogMicros: new(0), SlowlogLength: new(0)})
+	dial(t, addr).do("PING\r\nSLOWLOG LEN\r\n", "+PONG\r\n:0\r\n")
+}

@@ -92,7 +92,7 @@ func TestInfoCountsTheCommandsOfDo(t *testing.T) {
 
 func TestOpenRefusesBadOptions(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, opts := range []Options{{}, {Dir: "d", MaxClients: -1}, {Dir: "d", Timeout: -1}, {Dir: "d", MaxMemory: -1}} {
+	for _, opts := range []Options{{}, {Dir: "d", MaxClients: -1}, {Dir: "d", Timeout: -1}, {Dir: "d", MaxMemory: -1}, {Dir: "d", SlowlogLength: new(-1)}} {
 		if s, err := Open(opts); err == nil {
 			s.Close()
 			t.Errorf("%+v was accepted", opts)

@@ -32,6 +32,11 @@ type Options struct {
 	MaxClients int
 	// Timeout disconnects a client that has been idle this long. By default none is.
 	Timeout time.Duration
+	// SlowlogMicros is the running time from which SLOWLOG keeps a command: 10,000
+	// by default. With 0 it keeps all, and with less none.
+	SlowlogMicros *int
+	// SlowlogLength is the most entries in SLOWLOG: 128 by default.
+	SlowlogLength *int
 
 	// Zone decides what day it is for the check-in commands: time.Local by default.
 	Zone *time.Location
@@ -58,6 +63,8 @@ func (o Options) check() error {
 		return errors.New("Options.Dir must name the data folder")
 	case o.MaxClients < 0 || o.Timeout < 0:
 		return errors.New("the number of clients and the timeout cannot be negative")
+	case o.SlowlogLength != nil && *o.SlowlogLength < 0:
+		return errors.New("the slow log's length cannot be negative")
 	}
 	return nil
 }

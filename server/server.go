@@ -84,15 +84,17 @@ func Open(opts Options) (*Server, error) {
 	s := &Server{store: store, loops: loop.NewPool(), lightBatch: lightBatch, log: log, stopped: make(chan struct{})}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.engine = command.NewEngine(store, command.Options{
-		Zone:         opts.Zone,
-		Now:          opts.Now,
-		Password:     opts.Password,
-		KeepPassword: opts.KeepPassword,
-		MaxClients:   opts.MaxClients,
-		Timeout:      opts.Timeout,
-		Version:      opts.Version,
-		LogLevel:     opts.LogLevel,
-		Config:       config,
+		Zone:          opts.Zone,
+		Now:           opts.Now,
+		Password:      opts.Password,
+		KeepPassword:  opts.KeepPassword,
+		MaxClients:    opts.MaxClients,
+		Timeout:       opts.Timeout,
+		SlowlogMicros: opts.SlowlogMicros,
+		SlowlogLength: opts.SlowlogLength,
+		Version:       opts.Version,
+		LogLevel:      opts.LogLevel,
+		Config:        config,
 		Shutdown: func() {
 			log.Info("stopping at a client's request")
 			s.stop()

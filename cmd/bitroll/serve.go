@@ -53,6 +53,7 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 	srv, err := server.Open(server.Options{
 		Dir: cfg.Dir, SyncEverySecond: cfg.Sync == storage.SyncEverySecond, CheckpointBytes: cfg.CheckpointBytes, MaxMemory: cfg.MaxMemory,
 		Databases: cfg.Databases, MaxClients: cfg.MaxClients, Timeout: cfg.Timeout,
+		SlowlogMicros: &cfg.SlowlogMicros, SlowlogLength: &cfg.SlowlogLength,
 		Password: cfg.Password, KeepPassword: cfg.ProtectedMode && open.beyondLoopback(),
 		Log: log, LogLevel: level, Version: currentVersion(), Config: open.chosenPorts(cfg).Report(),
 	})
@@ -60,9 +61,6 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 		return fmt.Errorf("%w; choose another --dir", err)
 	} else if err != nil {
 		return err
-	}
-	if err := srv.Do("CONFIG", "SET", "slowlog-log-slower-than", cfg.SlowlogMicros, "slowlog-max-len", cfg.SlowlogLength).Err(); err != nil {
-		return errors.Join(err, srv.Close())
 	}
 	// Only the folder's owner may replace the pid file.
 	defer writePidFile(cfg.PidFile, log)()

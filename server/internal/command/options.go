@@ -8,15 +8,17 @@ import (
 
 // Options configures an Engine. The fields mean what they do in server.Options.
 type Options struct {
-	Zone         *time.Location
-	Now          func() time.Time
-	Password     string
-	KeepPassword bool
-	MaxClients   int
-	Timeout      time.Duration
-	Version      string
-	LogLevel     *slog.LevelVar
-	Config       map[string]string
+	Zone          *time.Location
+	Now           func() time.Time
+	Password      string
+	KeepPassword  bool
+	MaxClients    int
+	Timeout       time.Duration
+	SlowlogMicros *int
+	SlowlogLength *int
+	Version       string
+	LogLevel      *slog.LevelVar
+	Config        map[string]string
 	// Shutdown starts to stop the server, and does not wait.
 	Shutdown func()
 }

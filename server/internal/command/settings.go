@@ -34,8 +34,8 @@ func newSettings(opts Options) *Settings {
 	s.password.Store(&opts.Password)
 	s.maxClients.Store(int64(cmp.Or(opts.MaxClients, defaultMaxClients)))
 	s.timeout.Store(int64(opts.Timeout))
-	s.slowlogMicros.Store(defaultSlowlogMicros)
-	s.slowlogEntries.Store(defaultSlowlogLength)
+	s.slowlogMicros.Store(int64(*cmp.Or(opts.SlowlogMicros, new(defaultSlowlogMicros))))
+	s.slowlogEntries.Store(int64(*cmp.Or(opts.SlowlogLength, new(defaultSlowlogLength))))
 	return s
 }
 
