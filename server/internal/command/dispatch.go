@@ -85,7 +85,7 @@ func (s *Session) handle(cmd *command, request [][]byte) error {
 		s.track(cmd, request)
 	}
 	switch {
-	case cmd.flags&readOnly == 0:
+	case !cmd.onlyReads(request):
 	case cmd.oneKey:
 		s.call.tx.CountRead(s.db, request[1])
 	default:

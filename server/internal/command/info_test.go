@@ -82,3 +82,15 @@ func TestCommandStats(t *testing.T) {
 		}
 	}
 }
+
+func TestBitfieldOfGetsCountsAsARead(t *testing.T) {
+	h := newHarness(t)
+	h.do("BITFIELD k SET u8 0 1 GET u8 0")
+	for _, line := range []string{"BITFIELD k GET u8 0", "BITFIELD none GET u8 0"} {
+		h.do(line)
+		h.do("MULTI")
+		h.do(line)
+		h.do("EXEC")
+	}
+	h.expectInfo(map[string]string{"keyspace_hits": "2", "keyspace_misses": "2"})
+}
