@@ -54,14 +54,20 @@ func (v *view) bitmap(key []byte, e entry) bitmapView {
 	var start string
 	var lowest, highest uint64
 	v.readBitmap(key, func(value *bitmap.Bitmap) {
-		start = wholeRunes(string(value.AppendRange(nil, 0, min(shownLength, value.Len()))))
+		start, b.Clipped = string(value.AppendRange(nil, 0, min(shownLength, value.Len()))), value.Len() > shownLength
 		lowest, _ = value.Find(true, 0, bitmap.MaxOffset)
 		for highest = range value.OnesBackward(0, bitmap.MaxOffset) {
 			break
 		}
 	})
+	if b.Clipped {
+		start = wholeRunes(start)
+	}
 	if readsAsText(start) {
-		b.Text, b.Clipped = strings.Split(start, "\n"), uint64(len(start)) < e.Length
+		b.Text = strings.Split(start, "\n")
+	}
+	if v.number("to", highest, 0, bitmap.MaxOffset) < lowest {
+		lowest = 0
 	}
 	first := v.number("from", lowest, 0, bitmap.MaxOffset)
 	last := v.number("to", max(first, highest), first, bitmap.MaxOffset)

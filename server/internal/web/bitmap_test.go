@@ -47,10 +47,20 @@ func TestZoomReachesSingleBits(t *testing.T) {
 	d.shows("A cell is one bit", "First offsets 9223372036854775807", "Zoom out")
 }
 
+func TestMapMayEndBeforeTheFirstBit(t *testing.T) {
+	f := newFixture(t)
+	f.do("BITMAP.ADD", "bits", 100, 200)
+	f.get("key?name=bits&to=50").shows("0 set from 0 to 50")
+	f.get("key?name=bits&to=150").shows("1 set from 100 to 150")
+	f.get("key?name=bits&from=300").shows("0 set from 300 to 300")
+}
+
 func TestStringsWithoutAMap(t *testing.T) {
 	f := newFixture(t)
 	f.do("SETBIT", "zeros", 1_000_000, 0)
 	f.do("MSET", "empty", "", "text", strings.Repeat("签", 10_000))
+	f.do("SET", "binary", "A\xe4")
+	f.get("key?name=binary").lacks("Start of the value")
 	f.get("key?name=zeros").shows("No bit is set")
 	f.get("key?name=empty").shows("No bit is set")
 	f.get("key?name=text").shows("Start of the value " + strings.Repeat("签", shownLength/3) + " Set bits")

@@ -59,8 +59,8 @@ func (f *fixture) restart() {
 	f.open()
 }
 
-// do runs a command that must succeed.
-func (f *fixture) do(args ...any) {
+// do runs a command that must succeed, and returns the lines of its reply.
+func (f *fixture) do(args ...any) []string {
 	f.Helper()
 	var request [][]byte
 	for _, arg := range args {
@@ -71,6 +71,18 @@ func (f *fixture) do(args ...any) {
 	if _, err := f.replies.WriteTo(&reply); err != nil || reply.Bytes()[0] == '-' {
 		f.Fatalf("%v: %s, %v", args[0], &reply, err)
 	}
+	return strings.Fields(reply.String())
+}
+
+// ask returns the words and numbers of a reply, without its nesting. A nil is -1.
+func (f *fixture) ask(args ...any) (values []string) {
+	f.Helper()
+	for _, line := range f.do(args...) {
+		if line == "$-1" || line[0] != '*' && line[0] != '$' {
+			values = append(values, strings.TrimLeft(line, ":$"))
+		}
+	}
+	return values
 }
 
 func (f *fixture) request(link string) *http.Request {

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bitroll/bitroll/server/internal/glob"
 	"github.com/bitroll/bitroll/storage"
@@ -31,13 +32,16 @@ type keyList struct {
 func keysPage(v *view) page {
 	cursor := v.cursor()
 	list := keyList{
-		Databases: parseInfo(v.engine.Info([]byte("keyspace"))).listed(),
-		Search:    v.query.Get("q"), Type: v.query.Get("type"), Continued: cursor != 0,
+		Databases: v.info([]byte("keyspace")).listed(),
+		Search:    v.query.Get("q"), Type: strings.ToLower(v.query.Get("type")), Continued: cursor != 0,
 		Types: []string{storage.KindString.String(), storage.KindSet.String(), storage.KindBoard.String()},
 	}
 	search := []byte(unspell(list.Search))
 	if len(search) > maxSearch {
 		v.refuse(http.StatusBadRequest, "A search may have at most %d bytes.", maxSearch)
+	}
+	if list.Type != "" && !slices.Contains(list.Types, list.Type) {
+		v.refuse(http.StatusBadRequest, "type must be one of %s.", strings.Join(list.Types, ", "))
 	}
 	typed := func(kind storage.Kind) bool {
 		return kind != storage.KindNone && (list.Type == "" || list.Type == kind.String())

@@ -11,7 +11,7 @@ type overview struct {
 }
 
 func overviewPage(v *view) page {
-	in := parseInfo(v.engine.Info())
+	in := v.info()
 	used, budget := in.number("used_memory"), in.number("maxmemory")
 	hits, misses := in.number("cache_hits"), in.number("cache_misses")
 	hitRate := "–"

@@ -74,6 +74,18 @@ func TestPagesOnlyRead(t *testing.T) {
 	}
 }
 
+func TestPagesWaitForTheWritesTheyShow(t *testing.T) {
+	f := newFixture(t)
+	for _, link := range []string{"", "keys", "keys?db=1", "key?name=k"} {
+		for _, write := range [][]any{{"SET", "k", 1}, {"DEL", "k"}, {"SETBIT", "k", 1_000_000, 1}, {"FLUSHALL"}} {
+			f.do(write...)
+			if f.send(f.request(link)); !f.session.Durable() {
+				t.Errorf("/%s was sent before %s was durable", link, write[0])
+			}
+		}
+	}
+}
+
 func TestPagesNeedNothingFromOutside(t *testing.T) {
 	f := newFixture(t)
 	f.addOneOfEach()
@@ -101,6 +113,9 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		"key?name=bits&from=9&to=8":              "to must be a whole number from 9",
 		"key?name=bits&from=9223372036854775808": "from must",
 		"key?name=board&year=2025":               "year must be a whole number from 1970 to 2024",
+		"keys?q=100%":                            "invalid URL escape",
+		"key?name=board&user=a;b":                "invalid semicolon",
+		"keys?type=hash":                         "type must be one of string, set, checkin",
 		"key?name=board&user=" + strings.Repeat("u", 257): "at most 256 bytes",
 		"keys?q=" + strings.Repeat("q", 257):              "at most 256 bytes",
 	} {
@@ -175,7 +190,7 @@ func TestMetrics(t *testing.T) {
 			t.Errorf("no line %q", line)
 		}
 	}
-	fields := maps.Clone(parseInfo(f.engine.Info()).fields)
+	fields := parseInfo(f.engine.Info()).fields
 	maps.Copy(fields, map[string]string{"used_memory_rss": "on Linux", "used_cpu_user": "on Linux", "used_cpu_sys": "on Linux"})
 	for _, m := range metrics() {
 		if fields[m.field] == "" {

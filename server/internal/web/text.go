@@ -95,7 +95,7 @@ func size(bytes uint64) string {
 		return fmt.Sprintf("%d B", bytes)
 	}
 	amount, units := float64(bytes)/1024, "KMGTPE"
-	for amount >= 1024 {
+	for amount >= 1023.95 { // which would be rounded to 1024.0
 		amount, units = amount/1024, units[1:]
 	}
 	return fmt.Sprintf("%.1f %ciB", amount, units[0])

@@ -30,6 +30,7 @@ func TestFormats(t *testing.T) {
 		{count(uint64(math.MaxUint64)), "18,446,744,073,709,551,615"},
 		{plural(1, "key"), "1 key"},
 		{size(1023), "1023 B"},
+		{size(1<<20 - 1), "1.0 MiB"},
 		{size(1 << 60), "1.0 EiB"},
 		{duration(59), "59 s"},
 		{duration(90_000), "1 d 1 h"},

@@ -47,7 +47,11 @@ type view struct {
 }
 
 func (s *site) newView(r *http.Request) *view {
-	v := &view{ctx: r.Context(), engine: s.engine, tx: s.store.NewTx(), query: r.URL.Query(), started: time.Now(), left: s.budget}
+	v := &view{ctx: r.Context(), engine: s.engine, tx: s.store.NewTx(), started: time.Now(), left: s.budget}
+	var err error
+	if v.query, err = url.ParseQuery(r.URL.RawQuery); err != nil {
+		v.refuse(http.StatusBadRequest, "The address cannot be read: %v. Write %% as %%25 and ; as %%3B.", err)
+	}
 	v.db = int(v.number("db", 0, 0, uint64(s.store.Databases()-1)))
 	return v
 }
@@ -83,6 +87,14 @@ func (v *view) number(name string, standard, least, most uint64) uint64 {
 }
 
 func (v *view) cursor() uint64 { return v.number("cursor", 0, 0, math.MaxUint64) }
+
+// info returns sections of INFO. Their counts tell of writes to any key, so the
+// view then depends on all writes so far, as DBSIZE does.
+func (v *view) info(sections ...[]byte) info {
+	in := parseInfo(v.engine.Info(sections...))
+	v.fail(v.tx.Run(v.db, func() error { v.tx.Size(); return nil }))
+	return in
+}
 
 // read lends use the value that get finds at a key. The key's writers wait
 // meanwhile, so use must be quick, and keep nothing of the value.
