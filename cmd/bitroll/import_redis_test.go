@@ -137,6 +137,18 @@ func TestImportThatWritesNothingLeavesNoData(t *testing.T) {
 	}
 }
 
+func TestImportDoesNotPruneFromAnEmptySource(t *testing.T) {
+	from, to := embed(t, server.Options{Dir: t.TempDir()}), embed(t, server.Options{Dir: t.TempDir()})
+	prune := []string{"--port", to.port, "--replace", "--prune"}
+	expectRedisImport(t, 0, "verified", append(prune, from.url())...)
+	mustDo(t, to.Server, []any{"SET", "k", 1})
+	expectRedisImport(t, 1, "would only delete", append(prune, from.url())...)
+	mustDo(t, from.Server, []any{"SELECT", 1}, []any{"SET", "other", 1})
+	expectRedisImport(t, 1, "would only delete", append(prune, from.url()+"/0")...)
+	// One empty database among others is an ordinary change.
+	expectRedisImport(t, 0, "deleted: 1 key", append(prune, from.url())...)
+}
+
 func TestRedisFolderNeedsAnImport(t *testing.T) {
 	from := embed(t, server.Options{Dir: t.TempDir()})
 	mustDo(t, from.Server, []any{"SET", "k", 1})

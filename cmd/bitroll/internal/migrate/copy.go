@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -33,6 +34,15 @@ type copier struct {
 
 func (c *copier) owns(d database) bool { return c.Exclusive && d.to.keys == 0 }
 
+// prunesFromNothing is the sign of a wrong port, or of a source that restarted without its data.
+func (c *copier) prunesFromNothing() bool {
+	var theirs, ours int64
+	for _, d := range c.databases {
+		theirs, ours = theirs+d.from.keys, ours+d.to.keys
+	}
+	return c.Prune && theirs == 0 && ours > 0
+}
+
 // pair is one key on both sides.
 type pair struct {
 	from, to *entry
@@ -47,6 +57,9 @@ func Copy(ctx context.Context, source Source, destination Connect, options Optio
 		return nil, err
 	}
 	c := &copier{job: j, Policy: policy}
+	if c.prunesFromNothing() {
+		return nil, errors.New("the source has no keys in the chosen databases, so --prune would only delete; check the URL and --db, or use FLUSHDB to empty Bitroll")
+	}
 	for _, d := range c.databases {
 		if err := c.removeParts(ctx, d); err != nil {
 			return nil, err
