@@ -51,7 +51,7 @@ func downloadBackup(ctx context.Context, from *target, to, stderr io.Writer) (si
 	}
 	defer server.close()
 	defer context.AfterFunc(ctx, server.close)()
-	if err := server.logIn(from.password); err != nil {
+	if err := server.greet(from.password); err != nil {
 		return 0, err
 	}
 	p := newProgress(stderr, "backing up")

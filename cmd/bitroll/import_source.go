@@ -99,6 +99,8 @@ func explainSource(err error) error {
 		advice = "use the host name in its certificate, and give its authority with --source-cacert"
 	case strings.Contains(text, "tls: certificate required"):
 		advice = "give --source-cert and --source-key"
+	case strings.Contains(text, "can't parse"):
+		advice = "that port does not speak the Redis protocol"
 	case network != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, context.DeadlineExceeded) || strings.Contains(text, "tls:"):
 		advice = "check that it runs at that address, and whether it needs redis://, rediss:// or --source-cert"
 	default:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -87,6 +88,29 @@ func (t *target) connect(ctx context.Context) (*remote, error) {
 
 func (r *remote) close() { _ = r.conn.Close() }
 
+// greet logs in and makes sure of the server, since Redis has the same default port.
+func (r *remote) greet(password string) error {
+	if err := r.logIn(password); err != nil {
+		return err
+	}
+	reply, err := r.call('$', replyTimeout, "INFO", "server")
+	if err != nil {
+		return err
+	}
+	size, err := strconv.ParseUint(reply, 10, 16)
+	if err != nil {
+		return errNotBitroll
+	}
+	info := make([]byte, int(size)+len("\r\n"))
+	if _, err := io.ReadFull(r.replies, info); err != nil {
+		return lost(err)
+	}
+	if !bytes.Contains(info, []byte("\nbitroll_version:")) {
+		return errNotBitroll
+	}
+	return nil
+}
+
 // logIn gives the password only to a server that asks for one.
 func (r *remote) logIn(password string) error {
 	_, err := r.call('+', replyTimeout, "PING")
@@ -131,7 +155,7 @@ func (r *remote) call(kind byte, timeout time.Duration, words ...string) (string
 	return "", errNotBitroll
 }
 
-var errNotBitroll = errors.New("the server does not answer as Bitroll does; check --host and --port")
+var errNotBitroll = errors.New("the server is not Bitroll; --host and --port, by default 127.0.0.1 and 6379, must name Bitroll rather than Redis or the dashboard")
 
 func lost(err error) error {
 	return fmt.Errorf("lost the connection (%w); check that the server is running, and whether its port needs --tls", err)

@@ -70,7 +70,7 @@ func (p *place) open(ctx context.Context, create bool) (*store, error) {
 		return nil, err
 	}
 	defer first.close()
-	return &store{dial: p.server.dial, password: p.server.password}, first.logIn(p.server.password)
+	return &store{dial: p.server.dial, password: p.server.password}, first.greet(p.server.password)
 }
 
 func (p *place) openFolder(create bool) (*store, error) {

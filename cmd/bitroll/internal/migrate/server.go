@@ -141,8 +141,6 @@ func newJob(ctx context.Context, source Source, destination Connect, options Opt
 		return nil, err
 	case from.info["run_id"] == to.info["run_id"]:
 		return nil, errors.New("the source and the destination are the same server; the URL names Redis, and --port or --dir names Bitroll")
-	case to.info["bitroll_version"] == "":
-		return nil, errors.New("the destination is not a Bitroll server; check --host and --port")
 	}
 	if skew := to.ahead - from.ahead; skew.Abs() > sameClock+from.doubt+to.doubt {
 		from.shift = skew
