@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
 )
 
 const boardExportExample = "bitroll export daily.csv --board daily"
@@ -54,9 +52,11 @@ func parseExport(args []string, stdout io.Writer) (*exportOptions, error) {
 		return nil, err
 	case len(words) > 1 || opts.file == "":
 		return nil, flags.wrong("export takes one file to write, or - for standard output")
+	case isRedisFile(opts.file):
+		return nil, flags.wrong("export writes commands for redis-cli --pipe, not Redis's own files")
 	case opts.board != "" && (len(opts.databases) > 1 || opts.match != "*"):
 		return nil, usageError("--board goes with one --db and no --match; try: " + boardExportExample)
-	case opts.board == "" && (opts.verbatim || strings.EqualFold(filepath.Ext(opts.file), ".csv")):
+	case opts.board == "" && (opts.verbatim || hasExtension(opts.file, ".csv")):
 		return nil, usageError("a CSV file holds one board, which --board names; try: " + boardExportExample)
 	case opts.file == "-" && isTerminal(stdout) && (opts.board == "" || opts.verbatim):
 		return nil, flags.wrong("an export is not for a terminal")

@@ -61,6 +61,10 @@ func parseCSVImport(args []string) (*csvImport, error) {
 		return nil, err
 	case len(words) != 1 || words[0] == "":
 		return nil, flags.wrong("import takes one redis:// URL, one CSV file, or - for standard input")
+	case isRedisFile(words[0]):
+		return nil, usageError("import does not read Redis's files; start Redis on them, then try: " + copyExample)
+	case hasExtension(words[0], ".resp"):
+		return nil, usageError("an export is loaded by a client, into a running server; try: redis-cli --pipe < " + words[0])
 	case job.board == "":
 		return nil, flags.wrong("a CSV file needs --board to name its board, and a Redis server needs redis:// before its address")
 	case *db > math.MaxUint16:

@@ -13,7 +13,10 @@ import (
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/migrate"
 )
 
-const foldExample = "bitroll import redis://127.0.0.1:6379 --board daily --template 'sign.{user}.{yyyy}-{MM}' --day-one-bit 1"
+const (
+	copyExample = "bitroll import redis://127.0.0.1:6379 --dir bitroll-data"
+	foldExample = "bitroll import redis://127.0.0.1:6379 --board daily --template 'sign.{user}.{yyyy}-{MM}' --day-one-bit 1"
+)
 
 // redisImport is the command line of an import from Redis.
 type redisImport struct {
@@ -111,7 +114,7 @@ func meterOf(p *progress) migrate.Meter {
 
 func parseRedisImport(args []string, stdout io.Writer) (*redisImport, error) {
 	r := new(redisImport)
-	flags := newToolFlags("bitroll import redis://127.0.0.1:6379 --dir bitroll-data")
+	flags := newToolFlags(copyExample)
 	r.from.declare(flags)
 	r.to.declare(flags)
 	flags.Func("db", "", addDatabases(&r.options.Databases))

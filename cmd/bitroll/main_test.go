@@ -44,6 +44,18 @@ func TestWrongCallsSuggestTheRightOne(t *testing.T) {
 	}
 }
 
+func TestFilesOfAnotherKindAreNamed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for call, want := range map[string]string{
+		"import dump.rdb":                     "start Redis on them",
+		"import appendonly.AOF --board daily": "start Redis on them",
+		"import data.resp":                    "try: redis-cli --pipe < data.resp",
+		"export dump.rdb":                     "not Redis's own files",
+	} {
+		expectFailure(t, 2, want, strings.Fields(call)...)
+	}
+}
+
 func TestHelp(t *testing.T) {
 	for _, call := range []string{"help", "--help", "-h", "--port 1 --help"} {
 		var out strings.Builder

@@ -8,6 +8,9 @@ import (
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 )
 
+// isRedisFile goes by the endings that Redis gives its snapshots and logs.
+func isRedisFile(path string) bool { return hasExtension(path, ".rdb") || hasExtension(path, ".aof") }
+
 // refuseRedisFolder keeps a server that was put in Redis's place from serving an
 // empty database beside Redis's files.
 func refuseRedisFolder(cfg config.Config) error {

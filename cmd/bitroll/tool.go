@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -63,6 +64,10 @@ func interrupted(ctx context.Context, err error, outcome string) error {
 		return errors.New("interrupted; " + outcome)
 	}
 	return err
+}
+
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
 }
 
 func megabytes(size int64) string { return fmt.Sprintf("%.2f MB", float64(size)/(1<<20)) }
