@@ -98,11 +98,11 @@ func (f *fixture) compareBoard(query string, today checkin.Day) {
 	agree([]any{c.Longest}, "CHECKIN.LONGEST", "b", c.User)
 	agree([]any{c.Total}, "CHECKIN.COUNT", "b", c.User, "ALL")
 	for _, m := range c.Months {
-		var marks string
+		var marks strings.Builder
 		for _, day := range m.Days {
-			marks += map[string]string{"signed": "1", "missed": "0", "rest": "-", "to-come": "."}[day.Mark]
+			marks.WriteString(map[string]string{"signed": "1", "missed": "0", "rest": "-", "to-come": "."}[day.Mark])
 		}
-		agree([]any{marks}, "CHECKIN.CALENDAR", "b", c.User, m.Days[0].Day.Month())
+		agree([]any{marks.String()}, "CHECKIN.CALENDAR", "b", c.User, m.Days[0].Day.Month())
 	}
 }
 
