@@ -155,7 +155,7 @@ func (r *remote) call(kind byte, timeout time.Duration, words ...string) (string
 	return "", errNotBitroll
 }
 
-var errNotBitroll = errors.New("the server is not Bitroll; --host and --port, by default 127.0.0.1 and 6379, must name Bitroll rather than Redis or the dashboard")
+var errNotBitroll = errors.New("that is not a Bitroll server; --host and --port, by default 127.0.0.1 and 6379, must name Bitroll rather than Redis or the dashboard")
 
 func lost(err error) error {
 	return fmt.Errorf("lost the connection (%w); check that the server is running, and whether its port needs --tls", err)

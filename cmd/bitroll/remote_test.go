@@ -39,7 +39,7 @@ func TestToolsNoticeAnotherServer(t *testing.T) {
 			{"import", table, "--board", "daily"},
 			{"import", source.url()},
 		} {
-			expectTool(t, 1, "is not Bitroll", append(call, "--port", strconv.Itoa(port))...)
+			expectTool(t, 1, "not a Bitroll server", append(call, "--port", strconv.Itoa(port))...)
 		}
 	}
 	expectRedisImport(t, 1, "does not speak the Redis protocol", strings.Replace(web.URL, "http", "redis", 1))
