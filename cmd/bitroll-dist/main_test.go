@@ -39,7 +39,7 @@ func TestArchivesKeepContentsAndModes(t *testing.T) {
 
 func TestManualHasNoStrayFiles(t *testing.T) {
 	root := fstest.MapFS{}
-	for _, name := range strings.Fields("README.md CHANGELOG.md go.mod docs/a.md docs/.a.md.swp docs/img/b.png testdata/README.md") {
+	for name := range strings.FieldsSeq("README.md CHANGELOG.md go.mod docs/a.md docs/.a.md.swp docs/img/b.png testdata/README.md") {
 		root[name] = new(fstest.MapFile)
 	}
 	var got []string

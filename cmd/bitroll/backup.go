@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -40,7 +41,7 @@ func backup(ctx context.Context, args []string, stdout, stderr io.Writer) error 
 	if err := writeNewFile(words[0], download); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(stdout, "wrote %s (%s)\n", words[0], megabytes(size))
+	_, err = fmt.Fprintf(stdout, "wrote %s (%s)\n", words[0], phrase.Size(size))
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -40,7 +41,7 @@ func check(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 			"given up: every later write, even if it was acknowledged\nthe journal as it was is in %s\n",
 			cut.Damage, cut.Transactions, cut.Originals)
 	default:
-		_, err = fmt.Fprintf(stdout, "%s is sound: %d keys in %s%s\n", *dir, cut.Keys, megabytes(cut.Bytes), leftToRecover(cut.Report))
+		_, err = fmt.Fprintf(stdout, "%s is sound: %d keys in %s%s\n", *dir, cut.Keys, phrase.Size(cut.Bytes), leftToRecover(cut.Report))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -32,6 +33,6 @@ func compact(ctx context.Context, args []string, stdout, stderr io.Writer) error
 	case err != nil:
 		return interrupted(ctx, err, "the data is as it was")
 	}
-	_, err = fmt.Fprintf(stdout, "compacted %s from %s to %s\n", *dir, megabytes(sizes.Before), megabytes(sizes.After))
+	_, err = fmt.Fprintf(stdout, "compacted %s from %s to %s\n", *dir, phrase.Size(sizes.Before), phrase.Size(sizes.After))
 	return err
 }

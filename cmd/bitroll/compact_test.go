@@ -45,7 +45,7 @@ func TestCompactErasesWhatWasForgotten(t *testing.T) {
 	if !holds("secret-") {
 		t.Fatal("there is nothing to erase")
 	}
-	expectTool(t, 0, " MB to ", "compact", "--dir", dir)
+	expectTool(t, 0, "iB to ", "compact", "--dir", dir)
 	if holds("secret-") || !holds("staying-user") {
 		t.Errorf("the file holds what was forgotten: %t; what was not: %t", holds("secret-"), holds("staying-user"))
 	}

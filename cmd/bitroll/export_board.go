@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/boardcsv"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 const recordsPerPage = 1024
@@ -78,14 +79,14 @@ func (job *boardExport) writeRows(ctx context.Context, p *progress) error {
 }
 
 func (job *boardExport) report() string {
-	report := fmt.Sprintf("exported %s of %s\n", counted(job.file.Rows, "check-in"), counted(job.file.Users, "user"))
+	report := fmt.Sprintf("exported %s of %s\n", phrase.Plural(job.file.Rows, "check-in"), phrase.Plural(job.file.Users, "user"))
 	if job.file.Escaped > 0 {
 		report += fmt.Sprintf("an apostrophe keeps a spreadsheet from changing %s; "+
-			"import removes it, and --verbatim leaves it out for a database\n", counted(job.file.Escaped, "id"))
+			"import removes it, and --verbatim leaves it out for a database\n", phrase.Plural(job.file.Escaped, "id"))
 	}
 	left := "settings, holidays and TTL"
 	if job.excused > 0 {
-		left = counted(job.excused, "excused day") + ", " + left
+		left = phrase.Plural(job.excused, "excused day") + ", " + left
 	}
 	return report + "the file has no place for the board's " + left + "; bitroll backup keeps them\n"
 }

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/internal/info"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 // exportCommands writes the commands that rebuild the chosen keys in Redis.
@@ -31,29 +32,16 @@ func exportCommands(ctx context.Context, from *store, opts *exportOptions, stdou
 	}
 	e.summarize(from.folder == nil)
 	if n := e.boards + e.tooLong + e.mixed; n > 0 {
-		return incompleteError("the export has no exact copy of " + counted(n, "key") + ", named above")
+		return incompleteError("the export has no exact copy of " + phrase.Plural(n, "key") + ", named above")
 	}
 	return nil
 }
 
-type filledDatabase struct {
-	number int
-	keys   int64
-}
-
-var keyspaceLine = regexp.MustCompile(`(?m)^db(\d+):keys=(\d+)`)
-
 // filledDatabases lists the databases that have keys: all of them, if none is chosen.
-func filledDatabases(ctx context.Context, client *redis.Client, chosen []int) (found []filledDatabase, err error) {
-	info, err := client.Info(ctx, "keyspace").Result()
-	for _, line := range keyspaceLine.FindAllStringSubmatch(info, -1) {
-		number, _ := strconv.Atoi(line[1])
-		keys, _ := strconv.ParseInt(line[2], 10, 64)
-		if len(chosen) == 0 || slices.Contains(chosen, number) {
-			found = append(found, filledDatabase{number, keys})
-		}
-	}
-	return found, err
+func filledDatabases(ctx context.Context, client *redis.Client, chosen []int) ([]info.Database, error) {
+	text, err := client.Info(ctx, "keyspace").Result()
+	unwanted := func(db info.Database) bool { return len(chosen) > 0 && !slices.Contains(chosen, db.Number) }
+	return slices.DeleteFunc(info.Parse(text).Databases, unwanted), err
 }
 
 // An exporter turns keys into commands, one database after another.
@@ -69,20 +57,20 @@ type exporter struct {
 	mixed           int64 // written, but changed meanwhile
 }
 
-func (e *exporter) writeDatabases(ctx context.Context, from *store, databases []filledDatabase, match string) error {
+func (e *exporter) writeDatabases(ctx context.Context, from *store, databases []info.Database, match string) error {
 	var done, total int64
 	for _, db := range databases {
-		total += db.keys
+		total += int64(db.Keys)
 	}
 	for _, db := range databases {
-		e.db, e.client = db.number, from.client(db.number)
-		e.out.use(db.number)
-		err := e.writeMatching(ctx, match, func(share float64) { e.progress.update(done+int64(share*float64(db.keys)), total) })
+		e.db, e.client = db.Number, from.client(db.Number)
+		e.out.use(db.Number)
+		err := e.writeMatching(ctx, match, func(share float64) { e.progress.update(done+int64(share*float64(db.Keys)), total) })
 		if err != nil {
 			return err
 		}
 		_ = e.client.Close() // There may be more databases than a server takes clients.
-		done += db.keys
+		done += int64(db.Keys)
 	}
 	return e.out.w.Flush()
 }
@@ -116,19 +104,12 @@ func (e *exporter) summarize(live bool) {
 			_, _ = fmt.Fprintf(e.stderr, format+"\n", args...)
 		}
 	}
-	say(true, "exported %s (strings and bitmaps: %d, sets: %d); load them with: redis-cli --pipe < FILE",
-		counted(e.strings+e.sets, "key"), e.strings, e.sets)
+	say(true, "exported %s (strings and bitmaps: %s, sets: %s); load them with: redis-cli --pipe < FILE",
+		phrase.Plural(e.strings+e.sets, "key"), phrase.Count(e.strings), phrase.Count(e.sets))
 	say(e.out.selected >= usualDatabases, "load them only into a server with at least %d databases; with fewer, SELECT fails and keys land in the wrong one",
 		e.out.selected+1)
 	say(live, "the server was running, so this is a copy of one moment only if nothing wrote to it meanwhile")
 	say(e.mixed > 0, "keys that kept changing: %d; stop the writers, or export a restored backup", e.mixed)
 	say(e.boards > 0, "boards left out: %d; write each with: bitroll export board.csv --board KEY --db N", e.boards)
 	say(e.tooLong > 0, "bitmaps left out: %d; write each as a Roaring file with: redis-cli -n N --raw -D '' BITMAP.EXPORT KEY 64 > bitmap.bin", e.tooLong)
-}
-
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }

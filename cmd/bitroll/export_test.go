@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidwall/redcon"
 
+	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/server"
 )
 
@@ -87,9 +88,9 @@ func describeKeys(t *testing.T, dir string) map[string]any {
 		t.Fatal(err)
 	}
 	for _, db := range databases {
-		c := from.client(db.number)
+		c := from.client(db.Number)
 		for _, key := range c.Keys(ctx, "*").Val() {
-			all[fmt.Sprint(db.number, "/", key)] = []any{
+			all[fmt.Sprint(db.Number, "/", key)] = []any{
 				c.Type(ctx, key).Val(), c.Do(ctx, "PEXPIRETIME", key).Val(), c.StrLen(ctx, key).Val(),
 				c.Do(ctx, "BITMAP.EXPORT", key).Val(), slices.Sorted(slices.Values(c.SMembers(ctx, key).Val())),
 			}
@@ -146,7 +147,7 @@ func TestExportRoundTrip(t *testing.T) {
 	dir, copied := folderToExport(t, awkwardKeys()...), t.TempDir()
 	want := describeKeys(t, dir)
 	script, report := runExport(t, 0, "--dir", dir)
-	if len(want) < 2*keysAtOnce || !strings.Contains(report, fmt.Sprintf("exported %d keys", len(want))) || !strings.Contains(report, "at least 40 databases") {
+	if len(want) < 2*keysAtOnce || !strings.Contains(report, "exported "+phrase.Plural(len(want), "key")) || !strings.Contains(report, "at least 40 databases") {
 		t.Errorf("%d keys, and the report is: %s", len(want), report)
 	}
 	var stale [][]any

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/boardcsv"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 // csvImport is one run of import on a file.
@@ -99,7 +100,7 @@ func (job *csvImport) run(ctx context.Context) (report string, err error) {
 		}
 	}
 	added, err := job.load(ctx, spool, summary.Rows)
-	return fmt.Sprintf("loaded %s: %s%s", job.describe(summary), counted(added, "new check-in"), job.notes(summary)), err
+	return fmt.Sprintf("loaded %s: %s%s", job.describe(summary), phrase.Plural(added, "new check-in"), job.notes(summary)), err
 }
 
 // askBoard learns the board's calendar. It makes no folder, as the file may be bad.
@@ -143,7 +144,7 @@ func (job *csvImport) read(ctx context.Context, keep func(boardcsv.Row) error) (
 }
 
 func (job *csvImport) describe(s boardcsv.Summary) string {
-	return fmt.Sprintf("%s (%s, %s) into board %q", counted(s.Rows, "row"), counted(s.MadeUp, "make-up"), s.Period, job.board)
+	return fmt.Sprintf("%s (%s, %s) into board %q", phrase.Plural(s.Rows, "row"), phrase.Plural(s.MadeUp, "make-up"), s.Period, job.board)
 }
 
 // notes names what was assumed.
@@ -156,7 +157,7 @@ func (job *csvImport) notes(s boardcsv.Summary) (lines string) {
 		if job.zone == time.Local {
 			zone, _ = localZone() // askBoard has checked it.
 		}
-		lines += fmt.Sprintf("\nthe board's zone, %s, gave the day of %s", zone, counted(s.Instants, "timestamp"))
+		lines += fmt.Sprintf("\nthe board's zone, %s, gave the day of %s", zone, phrase.Plural(s.Instants, "timestamp"))
 	}
 	return lines
 }
@@ -185,7 +186,7 @@ func (w *watchedFile) Read(p []byte) (int, error) {
 	if w.done += int64(n); w.size > 0 {
 		w.progress.update(w.done, w.size)
 	} else {
-		w.progress.count(w.done>>20, "MB")
+		w.progress.count(w.done>>20, "MiB")
 	}
 	return n, err
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/boardcsv"
+	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/server"
 )
 
@@ -130,7 +131,7 @@ func TestBoardRoundTrip(t *testing.T) {
 	}
 	dirs := []string{folderToExport(t, commands...), filepath.Join(t.TempDir(), "new")}
 	first, _ := runExport(t, 0, "--board", "daily", "--dir", dirs[0])
-	expectImport(t, 0, fmt.Sprint(bytes.Count(first, []byte("\n"))-1, " new check-ins"), string(first), "--dir", dirs[1], "--db", "20")
+	expectImport(t, 0, phrase.Plural(bytes.Count(first, []byte("\n"))-1, "new check-in"), string(first), "--dir", dirs[1], "--db", "20")
 	var records [2]string
 	for i, db := range []int{0, 20} {
 		from, err := (&place{dir: dirs[i]}).open(t.Context(), false)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/migrate"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 const (
@@ -100,12 +101,12 @@ func (p *place) removeData() {
 func meterOf(p *progress) migrate.Meter {
 	return migrate.Meter{Finish: p.finish, Show: func(keys, total, largeBytes int64) {
 		p.show(func() string {
-			state := counted(keys, "key")
+			state := phrase.Plural(keys, "key")
 			if total >= keys && total > 0 {
 				state = fmt.Sprintf("%3d%%", keys*100/total)
 			}
 			if largeBytes > 0 {
-				state += ", " + megabytes(largeBytes) + " of large values"
+				state += ", " + phrase.Size(largeBytes) + " of large values"
 			}
 			return state
 		})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strconv"
@@ -69,5 +68,3 @@ func interrupted(ctx context.Context, err error, outcome string) error {
 func hasExtension(path, extension string) bool {
 	return strings.EqualFold(filepath.Ext(path), extension)
 }
-
-func megabytes(size int64) string { return fmt.Sprintf("%.2f MB", float64(size)/(1<<20)) }

@@ -52,7 +52,7 @@ func TestImportFromRedisAndValkey(t *testing.T) {
 			expectMatches(t, importInto(t, ours, 1, "redis://weak:hush@"+theirs.String()), "its user needs")
 			source := "redis://mover:hush@" + theirs.String()
 			expectMatches(t, importInto(t, ours, 3, source),
-				"verified: 12 strings and 6 sets, 4 with a TTL", "MB saved", `skipped: 1 key \(hash\)`, `skipped: 1 key \(list\)`)
+				"verified: 12 strings and 6 sets, 4 with a TTL", "MiB saved", `skipped: 1 key \(hash\)`, `skipped: 1 key \(list\)`)
 			for _, db := range databases {
 				reads := []request{{"SELECT", db}}
 				for _, write := range writes {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 const (
@@ -83,7 +84,7 @@ func (v *view) bitmap(key []byte, e entry) bitmapView {
 }
 
 func bitmapTiles(key entry) []tile {
-	here, redis := tile{"In Bitroll", size(key.Size()), "when all in memory"}, tile{"As a Redis string", size(key.Length), "its length"}
+	here, redis := tile{"In Bitroll", phrase.Size(key.Size()), "when all in memory"}, tile{"As a Redis string", phrase.Size(key.Length), "its length"}
 	if key.Estimated {
 		here.Note = "estimated, when all in memory"
 	}
@@ -92,9 +93,9 @@ func bitmapTiles(key entry) []tile {
 	}
 	density := fmt.Sprintf("%.3g%% of its bits", percent(key.Count, key.Length*8))
 	if key.Count > 0 && key.Length*8/key.Count >= 1000 {
-		density = "1 in " + count(key.Length*8/key.Count)
+		density = "1 in " + phrase.Count(key.Length*8/key.Count)
 	}
-	return []tile{{"Set bits", count(key.Count), density}, here, redis}
+	return []tile{{"Set bits", phrase.Count(key.Count), density}, here, redis}
 }
 
 func readsAsText(value string) bool {
@@ -127,4 +128,6 @@ func (v *view) densityMap(key []byte, first, last uint64) densityMap {
 }
 
 // shade is 0 only for nothing, so that a single bit shows.
-func shade[N natural](part, most N) int { return int(math.Ceil(percent(part, most) / 100 * shades)) }
+func shade[N phrase.Natural](part, most N) int {
+	return int(math.Ceil(percent(part, most) / 100 * shades))
+}

@@ -50,9 +50,9 @@ func TestZoomReachesSingleBits(t *testing.T) {
 func TestMapMayEndBeforeTheFirstBit(t *testing.T) {
 	f := newFixture(t)
 	f.do("BITMAP.ADD", "bits", 100, 200)
-	f.get("key?name=bits&to=50").shows("0 set from 0 to 50")
-	f.get("key?name=bits&to=150").shows("1 set from 100 to 150")
-	f.get("key?name=bits&from=300").shows("0 set from 300 to 300")
+	f.get("key?name=bits&to=50").shows("offsets 0 to 50, with 0 set")
+	f.get("key?name=bits&to=150").shows("offsets 100 to 150, with 1 set")
+	f.get("key?name=bits&from=300").shows("offsets 300 to 300, with 0 set")
 }
 
 func TestStringsWithoutAMap(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 // A span is twelve calendar months, or as much of them as has come.
@@ -116,11 +117,11 @@ func (r boardReader) tiles(e entry) []tile {
 	active := func(name string, days checkin.Day) (t tile) {
 		r.read(func(board *checkin.Board) {
 			recent := daysUpTo(r.today, days)
-			t = tile{name, count(board.Active(checkin.SignedAny(recent))), count(board.Active(checkin.SignedFirst(recent))) + " new"}
+			t = tile{name, phrase.Count(board.Active(checkin.SignedAny(recent))), phrase.Count(board.Active(checkin.SignedFirst(recent))) + " new"}
 		})
 		return t
 	}
 	today := active("Signed today", 1)
 	today.Note += " · " + date("Mon 2 Jan", r.today)
-	return []tile{{"Users", count(e.Count), "on the board"}, today, active("Active in 7 days", 7), active("Active in 30 days", 30)}
+	return []tile{{"Users", phrase.Count(e.Count), "on the board"}, today, active("Active in 7 days", 7), active("Active in 30 days", 30)}
 }

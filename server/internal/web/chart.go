@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 // A chart is drawn one unit wide for each day, and 100 high.
@@ -24,12 +25,12 @@ func newChart(days []checkin.Turnout) (c chart) {
 	step := axisStep(most)
 	top := max((most+step-1)/step, 1) * step
 	for level := 0; level <= top; level += step {
-		c.Levels = append(c.Levels, tick{fmt.Sprintf("%.2f%%", 100-percent(level, top)), count(level)})
+		c.Levels = append(c.Levels, tick{fmt.Sprintf("%.2f%%", 100-percent(level, top)), phrase.Count(level)})
 	}
 	var signed, arrived, average strings.Builder
 	var week int
 	for i, t := range days {
-		c.Days = append(c.Days, fmt.Sprintf("%s: %s signed, %s new", date("Mon 2 Jan 2006", t.Day), count(t.Signed), count(t.New)))
+		c.Days = append(c.Days, fmt.Sprintf("%s: %s signed, %s new", date("Mon 2 Jan 2006", t.Day), phrase.Count(t.Signed), phrase.Count(t.New)))
 		fmt.Fprintf(&signed, "V%.2fh1", 100-percent(t.Signed, top))
 		fmt.Fprintf(&arrived, "V%.2fh1", 100-percent(t.New, top))
 		if week += t.Signed; i >= 6 {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -57,5 +58,5 @@ func (e entry) Expires() string {
 
 func (e entry) Holds() string {
 	nouns := map[storage.Kind]string{storage.KindString: "set bit", storage.KindSet: "member", storage.KindBoard: "user"}
-	return plural(e.Count, nouns[e.Kind])
+	return phrase.Plural(e.Count, nouns[e.Kind])
 }

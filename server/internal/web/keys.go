@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bitroll/bitroll/internal/info"
 	"github.com/bitroll/bitroll/server/internal/glob"
 	"github.com/bitroll/bitroll/storage"
 )
@@ -20,7 +21,7 @@ const (
 )
 
 type keyList struct {
-	Databases    []database
+	Databases    []info.Database
 	Search, Type string
 	Types        []string
 	Keys         []entry

@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/bitroll/bitroll/internal/info"
 )
 
 // A metric is a field of INFO under a name that follows Prometheus's conventions.
@@ -44,22 +46,22 @@ func (s *site) serveMetrics(w http.ResponseWriter) {
 	in := parseInfo(s.engine.Info())
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	describeMetric(w, "build_info", "Always 1, labelled with the version")
-	fmt.Fprintf(w, "bitroll_build_info{version=%q} 1\n", spell(in.fields["bitroll_version"]))
+	fmt.Fprintf(w, "bitroll_build_info{version=%q} 1\n", spell(in.Fields["bitroll_version"]))
 	for _, m := range metrics() {
-		if value, known := in.fields[m.field]; known {
+		if value, known := in.Fields[m.field]; known {
 			describeMetric(w, m.name, m.help)
 			fmt.Fprintf(w, "bitroll_%s %s\n", m.name, value)
 		}
 	}
-	if len(in.databases) == 0 || in.databases[0].Number > 0 {
-		in.databases = append([]database{{}}, in.databases...) // an alert on lost keys needs a zero to fire on
+	if len(in.Databases) == 0 || in.Databases[0].Number > 0 {
+		in.Databases = append([]info.Database{{}}, in.Databases...) // an alert on lost keys needs a zero to fire on
 	}
 	describeMetric(w, "keys", "Keys in a database")
-	for _, db := range in.databases {
+	for _, db := range in.Databases {
 		fmt.Fprintf(w, "bitroll_keys{db=\"%d\"} %d\n", db.Number, db.Keys)
 	}
 	describeMetric(w, "expiring_keys", "Keys with a deadline in a database")
-	for _, db := range in.databases {
+	for _, db := range in.Databases {
 		fmt.Fprintf(w, "bitroll_expiring_keys{db=\"%d\"} %d\n", db.Number, db.Expiring)
 	}
 }

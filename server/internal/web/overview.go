@@ -1,12 +1,17 @@
 package web
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/bitroll/bitroll/internal/info"
+	"github.com/bitroll/bitroll/internal/phrase"
+)
 
 type overview struct {
 	Version, Sync string
 	Uptime        uint64
 	Tiles         []tile
-	Databases     []database
+	Databases     []info.Database
 	Savings       savings
 }
 
@@ -20,14 +25,14 @@ func overviewPage(v *view) page {
 	}
 	sinceCheckpoint := uint64(max(0, int64(in.number("server_time_usec")/1e6)-int64(in.number("rdb_last_save_time"))))
 	return page{template: "overview", Title: "Overview", Body: overview{
-		Version: in.fields["bitroll_version"], Sync: in.fields["appendfsync"], Uptime: in.number("uptime_in_seconds"),
+		Version: in.Fields["bitroll_version"], Sync: in.Fields["appendfsync"], Uptime: in.number("uptime_in_seconds"),
 		Tiles: []tile{
-			{"Keys", count(in.keys()), "in " + plural(len(in.databases), "database")},
-			{"Memory", size(used), fmt.Sprintf("%.0f%% of %s", percent(used, budget), size(budget))},
-			{"On disk", size(in.number("database_size")), "journal " + size(in.number("journal_size"))},
-			{"Last checkpoint", duration(sinceCheckpoint) + " ago", plural(in.number("rdb_changes_since_last_save"), "write") + " since"},
-			{"Clients", count(in.number("connected_clients")), plural(in.number("total_commands_processed"), "command")},
-			{"Cache hits", hitRate, plural(misses, "disk read")},
+			{"Keys", phrase.Count(in.keys()), "in " + phrase.Plural(len(in.Databases), "database")},
+			{"Memory", phrase.Size(used), fmt.Sprintf("%.0f%% of %s", percent(used, budget), phrase.Size(budget))},
+			{"On disk", phrase.Size(in.number("database_size")), "journal " + phrase.Size(in.number("journal_size"))},
+			{"Last checkpoint", duration(sinceCheckpoint) + " ago", phrase.Plural(in.number("rdb_changes_since_last_save"), "write") + " since"},
+			{"Clients", phrase.Count(in.number("connected_clients")), phrase.Plural(in.number("total_commands_processed"), "command")},
+			{"Cache hits", hitRate, phrase.Plural(misses, "disk read")},
 		},
 		Databases: in.listed(), Savings: v.savings(in),
 	}}

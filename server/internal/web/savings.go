@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -33,9 +34,9 @@ type sample struct {
 	whole      bool
 }
 
-func (v *view) savings(in info) savings {
+func (v *view) savings(in status) savings {
 	defer func(db int) { v.db = db }(v.db)
-	s := savings{Keys: in.keys(), Partial: len(in.databases) > maxDatabases}
+	s := savings{Keys: in.keys(), Partial: len(in.Databases) > maxDatabases}
 	databases := in.largest()
 	for i, db := range databases {
 		v.db = db.Number
@@ -113,15 +114,15 @@ func (s *savings) add(found sample, keys uint64) {
 func (s savings) Headline() tile {
 	switch {
 	case s.Bitroll > s.Redis:
-		return tile{Value: size(s.Bitroll - s.Redis), Note: "more than Redis strings take"}
+		return tile{Value: phrase.Size(s.Bitroll - s.Redis), Note: "more than Redis strings take"}
 	case s.Bitroll == s.Redis:
-		return tile{Value: size(0), Note: "saved: short strings are kept as they are"}
+		return tile{Value: phrase.Size(0), Note: "saved: short strings are kept as they are"}
 	}
 	ratio := fmt.Sprintf("%.2f", float64(s.Redis)/float64(max(s.Bitroll, 1)))
 	if times := s.Redis / max(s.Bitroll, 1); times >= 10 {
-		ratio = count(times)
+		ratio = phrase.Count(times)
 	}
-	return tile{Value: size(s.Redis - s.Bitroll), Note: "saved, " + ratio + " times smaller"}
+	return tile{Value: phrase.Size(s.Redis - s.Bitroll), Note: "saved, " + ratio + " times smaller"}
 }
 
 // Bar returns the width of a size's bar in percent, wide enough to see.

@@ -190,7 +190,7 @@ func TestMetrics(t *testing.T) {
 			t.Errorf("no line %q", line)
 		}
 	}
-	fields := parseInfo(f.engine.Info()).fields
+	fields := parseInfo(f.engine.Info()).Fields
 	maps.Copy(fields, map[string]string{"used_memory_rss": "on Linux", "used_cpu_user": "on Linux", "used_cpu_sys": "on Linux"})
 	for _, m := range metrics() {
 		if fields[m.field] == "" {

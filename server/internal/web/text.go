@@ -12,13 +12,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 func formats() template.FuncMap {
 	return template.FuncMap{
-		"count": func(n any) string { return withCommas(fmt.Sprint(n)) },
-		"size":  size, "label": label, "spell": spell, "duration": duration, "date": date,
+		"count": countAny, "size": phrase.Size[uint64], "label": label, "spell": spell, "duration": duration, "date": date,
 	}
+}
+
+// countAny serves templates, which cannot call a generic function.
+func countAny(n any) (string, error) {
+	value, err := strconv.ParseUint(fmt.Sprint(n), 10, 64)
+	return phrase.Count(value), err
 }
 
 // spell writes any bytes as text that survives a page, a link and a form. What
@@ -72,44 +78,17 @@ func wholeRunes(text string) string {
 	return text
 }
 
-type natural interface{ int | uint64 }
-
-func count[N natural](n N) string { return withCommas(strconv.FormatUint(uint64(n), 10)) }
-
-func withCommas(digits string) string {
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func plural[N natural](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
-}
-
-func size(bytes uint64) string {
-	if bytes < 1024 {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	amount, units := float64(bytes)/1024, "KMGTPE"
-	for amount >= 1023.95 { // which would be rounded to 1024.0
-		amount, units = amount/1024, units[1:]
-	}
-	return fmt.Sprintf("%.1f %ciB", amount, units[0])
-}
-
 // percent returns how much of whole part is, and 0 of nothing.
-func percent[N natural](part, whole N) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+func percent[N phrase.Natural](part, whole N) float64 {
+	return 100 * float64(part) / float64(max(whole, 1))
+}
 
 // duration writes seconds in their two largest units.
 func duration(seconds uint64) string {
 	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
 	switch {
 	case seconds >= day:
-		return fmt.Sprintf("%s d %d h", count(seconds/day), seconds%day/hour)
+		return fmt.Sprintf("%s d %d h", phrase.Count(seconds/day), seconds%day/hour)
 	case seconds >= hour:
 		return fmt.Sprintf("%d h %d min", seconds/hour, seconds%hour/minute)
 	case seconds >= minute:

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -26,12 +25,6 @@ func TestSpellingKeepsEveryByte(t *testing.T) {
 
 func TestFormats(t *testing.T) {
 	for _, c := range [][2]string{
-		{count(999), "999"},
-		{count(uint64(math.MaxUint64)), "18,446,744,073,709,551,615"},
-		{plural(1, "key"), "1 key"},
-		{size(1023), "1023 B"},
-		{size(1<<20 - 1), "1.0 MiB"},
-		{size(1 << 60), "1.0 EiB"},
 		{duration(59), "59 s"},
 		{duration(90_000), "1 d 1 h"},
 		{label(strings.Repeat("签", 100)), strings.Repeat("签", 85) + "…"},

@@ -90,7 +90,7 @@ func (v *view) cursor() uint64 { return v.number("cursor", 0, 0, math.MaxUint64)
 
 // info returns sections of INFO. Their counts tell of writes to any key, so the
 // view then depends on all writes so far, as DBSIZE does.
-func (v *view) info(sections ...[]byte) info {
+func (v *view) info(sections ...[]byte) status {
 	in := parseInfo(v.engine.Info(sections...))
 	v.fail(v.tx.Run(v.db, func() error { v.tx.Size(); return nil }))
 	return in

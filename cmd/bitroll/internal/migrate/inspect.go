@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/internal/info"
 )
 
 const (
@@ -90,8 +92,8 @@ func askHeads(ctx context.Context, keys []string, bytes int) []redis.Cmder {
 	return commands
 }
 
-func (s *side) expiring(info *redis.StringCmd) int64 {
-	return parseInfo(info.Val()).keyspaces()[s.db].expiring
+func (s *side) expiring(keyspace *redis.StringCmd) uint64 {
+	return info.Parse(keyspace.Val()).Database(s.db).Expiring
 }
 
 // ask sends one question about each item, and returns the commands with their replies.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/bitroll/bitroll/internal/info"
 	"github.com/bitroll/bitroll/server/servertest"
 )
 
@@ -185,7 +186,7 @@ func TestUnsuitableSources(t *testing.T) {
 		"# Cluster\r\ncluster_enabled:1\r\n": "cluster node", "redis_mode:sentinel\r\n": "Sentinel",
 		"server_mode:sentinel\r\n": "Sentinel", "role:slave\r\nmaster_link_status:down\r\n": "import from the primary",
 	} {
-		if err := parseInfo(reply).suitable(); err == nil || !strings.Contains(err.Error(), want) {
+		if err := suitable(info.Parse(reply)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", reply, err)
 		}
 	}

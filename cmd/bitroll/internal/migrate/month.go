@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 // monthBytes hold any month, whichever bit its first day has.
@@ -89,7 +90,7 @@ func describeBits(set uint32, beyond int64) string {
 		words = append(words, fmt.Sprint("bit ", bits.TrailingZeros32(set)))
 	}
 	if beyond > 0 {
-		words = append(words, amount(beyond, "bit")+" past bit 31")
+		words = append(words, phrase.Plural(beyond, "bit")+" past bit 31")
 	}
 	return strings.Join(words, ", ")
 }

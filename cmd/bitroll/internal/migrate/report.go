@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/bitroll/bitroll/internal/phrase"
 )
 
 const maxExamples = 5
@@ -134,7 +136,7 @@ func (r *Report) String() string {
 	byOrder := func(a, b topic) int { return cmp.Or(a.order-b.order, strings.Compare(a.why, b.why)) }
 	for _, t := range slices.SortedFunc(maps.Keys(r.findings), byOrder) {
 		f := r.findings[t]
-		lines = append(lines, fmt.Sprintf("%s: %s (%s)", r.tense(t.done, t.plan), amount(f.keys, "key"), t.why))
+		lines = append(lines, fmt.Sprintf("%s: %s (%s)", r.tense(t.done, t.plan), phrase.Plural(f.keys, "key"), t.why))
 		for _, example := range slices.Sorted(slices.Values(f.examples)) {
 			lines = append(lines, "  "+example)
 		}
@@ -145,7 +147,7 @@ func (r *Report) String() string {
 		}
 	}
 	if r.unread > 0 {
-		lines = append(lines, fmt.Sprintf("not read: %s (no match for %q; --match '*' names them)", amount(r.unread, "key"), r.match))
+		lines = append(lines, fmt.Sprintf("not read: %s (no match for %q; --match '*' names them)", phrase.Plural(r.unread, "key"), r.match))
 	}
 	if r.dryRun {
 		lines = append(lines, "dry run: nothing was changed")
@@ -155,42 +157,26 @@ func (r *Report) String() string {
 
 func (r *Report) summary() []string {
 	t := r.totals
-	content := fmt.Sprintf("%s and %s, %d with a TTL", amount(t.strings.Load(), "string"), amount(t.sets.Load(), "set"), t.expiring.Load())
-	action := r.tense("copied: ", "would copy: ") + amount(r.added.Load(), "new key")
+	content := fmt.Sprintf("%s and %s, %s with a TTL",
+		phrase.Plural(t.strings.Load(), "string"), phrase.Plural(t.sets.Load(), "set"), phrase.Count(t.expiring.Load()))
+	action := r.tense("copied: ", "would copy: ") + phrase.Plural(r.added.Load(), "new key")
 	if r.folding {
-		content = amount(t.checkIns.Load(), "check-in") + " from " + amount(t.strings.Load(), "monthly key")
-		action = "folded: " + amount(r.added.Load(), "new check-in")
+		content = phrase.Plural(t.checkIns.Load(), "check-in") + " from " + phrase.Plural(t.strings.Load(), "monthly key")
+		action = "folded: " + phrase.Plural(r.added.Load(), "new check-in")
 	}
 	source, own := t.sourceBytes.Load(), t.ownBytes.Load()
 	switch {
 	case r.dryRun && r.folding:
-		return []string{"would fold: " + content, "memory: about " + size(source) + " in the source"}
+		return []string{"would fold: " + content, "memory: about " + phrase.Size(source) + " in the source"}
 	case r.dryRun:
-		return []string{"found: " + content, action, "memory: about " + size(source) + " in the source"}
+		return []string{"found: " + content, action, "memory: about " + phrase.Size(source) + " in the source"}
 	case !r.verified:
 		return []string{action, "NOT verified"}
 	}
-	change := size(source-own) + " saved"
+	change := phrase.Size(source-own) + " saved"
 	if own > source {
-		change = size(own-source) + " more"
+		change = phrase.Size(own-source) + " more"
 	}
 	return []string{action, "verified: " + content,
-		fmt.Sprintf("memory: about %s in the source and %s in Bitroll; %s", size(source), size(own), change)}
-}
-
-func amount(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func size(bytes int64) string {
-	switch {
-	case bytes < 10<<10:
-		return amount(bytes, "byte")
-	case bytes < 1<<20:
-		return fmt.Sprintf("%d KB", bytes>>10)
-	}
-	return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
+		fmt.Sprintf("memory: about %s in the source and %s in Bitroll; %s", phrase.Size(source), phrase.Size(own), change)}
 }

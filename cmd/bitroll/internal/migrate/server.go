@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/internal/info"
 )
 
 // Clocks that differ by less than sameClock are taken to agree, so that
@@ -24,7 +25,7 @@ type Connect func(db int) *redis.Client
 type server struct {
 	role     string
 	connect  Connect
-	info     info
+	info     info.Reply
 	ahead    time.Duration // of this machine's clock
 	doubt    time.Duration // how wrong that may be
 	shift    time.Duration // turns its deadlines into the destination's
@@ -45,7 +46,7 @@ func Examine(ctx context.Context, connect Connect) (Source, error) {
 // or if none is chosen, for all that have keys.
 func (s Source) Databases(chosen []int) int {
 	if len(chosen) == 0 {
-		chosen = slices.AppendSeq([]int{0}, maps.Keys(s.server.info.keyspaces()))
+		chosen = append(s.server.info.Numbers(), 0)
 	}
 	return slices.Max(chosen) + 1
 }
@@ -57,11 +58,11 @@ func examine(ctx context.Context, role string, connect Connect) (*server, error)
 	if err != nil {
 		return nil, s.blame(err)
 	}
-	s.info = parseInfo(text)
-	if err := s.info.suitable(); err != nil {
+	s.info = info.Parse(text)
+	if err := suitable(s.info); err != nil {
 		return nil, fmt.Errorf("%s %w", role, err)
 	}
-	major, _, _ := strings.Cut(s.info["redis_version"], ".")
+	major, _, _ := strings.Cut(s.info.Fields["redis_version"], ".")
 	version, _ := strconv.Atoi(major)
 	s.onlyPTTL = version < 7
 	return s, s.readClock(ctx, client)
@@ -92,21 +93,8 @@ func (s *server) blame(err error) error {
 	return fmt.Errorf("%s: %w", s.role, err)
 }
 
-// info holds the fields of an INFO reply.
-type info map[string]string
-
-func parseInfo(text string) info {
-	fields := info{}
-	for line := range strings.Lines(text) {
-		if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
-			fields[name] = value
-		}
-	}
-	return fields
-}
-
-func (i info) suitable() error {
-	switch {
+func suitable(reply info.Reply) error {
+	switch i := reply.Fields; {
 	case i["cluster_enabled"] == "1":
 		return errors.New("is a cluster node, which holds only part of the data; import needs a standalone server")
 	case i["redis_mode"] == "sentinel" || i["server_mode"] == "sentinel":
@@ -117,21 +105,6 @@ func (i info) suitable() error {
 	return nil
 }
 
-type keyspace struct{ keys, expiring int64 }
-
-// keyspaces describes the databases that have keys.
-func (i info) keyspaces() map[int]keyspace {
-	found := map[int]keyspace{}
-	for name, value := range i {
-		var db int
-		var k keyspace
-		if _, err := fmt.Sscanf(name+" "+value, "db%d keys=%d,expires=%d", &db, &k.keys, &k.expiring); err == nil {
-			found[db] = k
-		}
-	}
-	return found
-}
-
 // newJob checks all that it can before anything is written.
 func newJob(ctx context.Context, source Source, destination Connect, options Options) (*job, error) {
 	from := source.server
@@ -139,7 +112,7 @@ func newJob(ctx context.Context, source Source, destination Connect, options Opt
 	switch {
 	case err != nil:
 		return nil, err
-	case from.info["run_id"] == to.info["run_id"]:
+	case from.info.Fields["run_id"] == to.info.Fields["run_id"]:
 		return nil, errors.New("the source and the destination are the same server; the URL names Redis, and --port or --dir names Bitroll")
 	}
 	if skew := to.ahead - from.ahead; skew.Abs() > sameClock+from.doubt+to.doubt {
@@ -148,7 +121,7 @@ func newJob(ctx context.Context, source Source, destination Connect, options Opt
 	j := &job{Options: options, report: &Report{dryRun: options.DryRun, list: options.List, shift: from.shift, findings: map[topic]*finding{}}}
 	numbers := slices.Clone(options.Databases)
 	if len(numbers) == 0 {
-		numbers = slices.AppendSeq(slices.Collect(maps.Keys(from.info.keyspaces())), maps.Keys(to.info.keyspaces()))
+		numbers = append(from.info.Numbers(), to.info.Numbers()...)
 	}
 	slices.Sort(numbers)
 	for _, db := range slices.Compact(numbers) {
