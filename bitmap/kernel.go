@@ -71,6 +71,14 @@ func andNotBytes(dst, src []byte) { applyBytes(rule{left: true}, dst, dst, src) 
 
 func orBytes(dst, src []byte) { applyBytes(rule{left: true, both: true, right: true}, dst, dst, src) }
 
+// orFour reads its sources side by side, which overlaps their waits for memory.
+func orFour(dst []byte, sources *[4][]byte) {
+	done := vectorOrFour(dst, sources[0], sources[1], sources[2], sources[3])
+	for _, src := range sources {
+		orBytes(dst[done:], src[done:])
+	}
+}
+
 func xorBytes(dst, src []byte) { subtle.XORBytes(dst, dst, src) }
 
 func invertBytes(p []byte) {

@@ -1,5 +1,7 @@
 package bitmap
 
+import "github.com/bitroll/bitroll/internal/prefetch"
+
 // operand is one input's bits within one step of a sweep.
 type operand struct {
 	content
@@ -110,19 +112,44 @@ func (w *workspace) combineArrays(r rule, first uint64, a, b *sparse) bool {
 
 func (w *workspace) combineAsBytes(op Op, first uint64, operands []operand) {
 	if op == Or {
-		if a, b := operands[0].dense, operands[1].dense; len(a) == chunkBytes && len(b) == chunkBytes {
-			applyBytes(Or.rule(), w.block[:], a, b)
-			operands = operands[2:]
-		} else {
-			clear(w.block[:])
-		}
-		for i := range operands {
-			operands[i].mark(&w.block, w)
-		}
+		w.unite(operands)
 	} else {
 		foldBytes(op, w.block[:], w.repeats[:], len(operands), func(i int) []byte { return operands[i].bytes(w) })
 	}
 	w.addBytes(first, w.block[:])
+}
+
+// unite writes the Or of the operands to w.block.
+func (w *workspace) unite(operands []operand) {
+	for i := range operands {
+		operands[i].prefetch()
+	}
+	clear(w.block[:])
+	var waiting [4][]byte
+	n := 0
+	for i := range operands {
+		if o := &operands[i]; o.dense == nil {
+			o.mark(&w.block, w)
+		} else if waiting[n], n = o.dense, n+1; n == len(waiting) {
+			orFour(w.block[:], &waiting)
+			n = 0
+		}
+	}
+	for _, src := range waiting[:n] {
+		orBytes(w.block[:], src)
+	}
+}
+
+// prefetch asks for the start of the operand. The loops over it ask for the rest.
+func (o *operand) prefetch() {
+	const line, start = 64, 1024
+	p := []byte(o.dense)
+	if o.sparse != nil {
+		p = o.sparse.array
+	}
+	for at := 0; at < min(len(p), start); at += line {
+		prefetch.Line(&p[at])
+	}
 }
 
 // values writes the offsets in the chunk to dst, for an operand that is not dense.

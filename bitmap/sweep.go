@@ -1,5 +1,7 @@
 package bitmap
 
+import "github.com/bitroll/bitroll/internal/prefetch"
+
 // cursor is one input's place in a sweep.
 type cursor struct {
 	entries    []entry // those not yet passed
@@ -32,6 +34,10 @@ func (c *cursor) seek(from uint64) {
 func (c *cursor) take(last uint64) operand {
 	e := &c.entries[0]
 	if !e.listed {
+		if len(c.entries) > 2 { // Each link of the coming pieces is a cache miss.
+			prefetch.Line(c.entries[2].cell)
+			c.entries[1].cell.Prefetch()
+		}
 		loaded := e.cell.Get()
 		return operand{content{dense: loaded.dense, sparse: loaded.sparse}, int(e.count)}
 	}

@@ -36,6 +36,16 @@ func vectorApply(r rule, dst, a, b []byte) (done int) {
 	return done
 }
 
+// vectorOrFour is orFour for the first done bytes.
+func vectorOrFour(dst, a, b, c, d []byte) (done int) {
+	done = min(len(dst), len(a), len(b), len(c), len(d)) &^ (lineBytes - 1)
+	if done == 0 || !cpu.X86.HasAVX2 {
+		return 0
+	}
+	orFourAVX2(&dst[0], &a[0], &b[0], &c[0], &d[0], done)
+	return done
+}
+
 // vectorMark is [array.mark] for the first done bytes. It needs no AVX2, only
 // half the instructions that the compiler spends.
 func vectorMark(dst *block, a array) (done int) {
@@ -89,6 +99,9 @@ func countCommonAVX2(p, q *byte, n int) int
 
 //go:noescape
 func applyAVX2(dst, a, b *byte, n int, left, right, cross uint64)
+
+//go:noescape
+func orFourAVX2(dst, a, b, c, d *byte, n int)
 
 //go:noescape
 func markGroups(dst *block, a *byte, n int)

@@ -94,6 +94,37 @@ line:
 	VZEROUPPER
 	RET
 
+// GATHER adds a line of src to Y0 and Y1.
+#define GATHER(src) \
+	PREFETCHT0 AHEAD(src)(AX*1)     \
+	VPOR       (src)(AX*1), Y0, Y0  \
+	VPOR       32(src)(AX*1), Y1, Y1
+
+// func orFourAVX2(dst, a, b, c, d *byte, n int)
+TEXT ·orFourAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ b+16(FP), R9
+	MOVQ c+24(FP), R10
+	MOVQ d+32(FP), R11
+	MOVQ n+40(FP), CX
+	XORQ AX, AX
+
+line:
+	VMOVDQU (DI)(AX*1), Y0
+	VMOVDQU 32(DI)(AX*1), Y1
+	GATHER(R8)
+	GATHER(R9)
+	GATHER(R10)
+	GATHER(R11)
+	VMOVDQU Y0, (DI)(AX*1)
+	VMOVDQU Y1, 32(DI)(AX*1)
+	ADDQ    $64, AX
+	CMPQ    AX, CX
+	JB      line
+	VZEROUPPER
+	RET
+
 // SET sets the bit for the value at offset. R8 repeats its byte, so that rotating
 // it by the whole value does the work of shifting by the lowest three bits.
 #define SET(offset) \

@@ -30,6 +30,42 @@ func TestByteLoopsMatchTheirDefinitions(t *testing.T) {
 	}
 }
 
+func TestOrOfManyDenseInputs(t *testing.T) {
+	r := seeded(2)
+	var inputs []*Bitmap
+	var models []model
+	for range 10 {
+		p := make([]byte, 4*chunkBytes-r.IntN(chunkBytes/2))
+		for i := range p {
+			p[i] = 1 << r.IntN(16) // Half of the bytes are zero, so chunks differ in length.
+		}
+		inputs, models = append(inputs, new(FromBytes(p))), append(models, p)
+		result := Combine(Or, inputs...)
+		if !bytes.Equal(result.AppendRange(nil, 0, result.Len()), combineModels(Or, models)) {
+			t.Fatalf("wrong for %d inputs", len(inputs))
+		}
+	}
+}
+
+func TestOrFourTakesSourcesOfAnyLength(t *testing.T) {
+	r := seeded(1)
+	for n := range 300 {
+		var sources [4][]byte
+		got := make([]byte, n+1)
+		got[n/2] = 1
+		want := slices.Clone(got)
+		for i := range sources {
+			for at := range n - r.IntN(n/2+1) {
+				sources[i] = append(sources[i], 1<<r.IntN(8))
+				want[at] |= sources[i][at]
+			}
+		}
+		if orFour(got, &sources); !bytes.Equal(got, want) {
+			t.Fatalf("%d bytes: got %x, want %x", n, got, want)
+		}
+	}
+}
+
 func TestArrayMarksItsValues(t *testing.T) {
 	r := seeded(1)
 	for n := range 100 {

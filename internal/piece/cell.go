@@ -3,6 +3,8 @@ package piece
 import (
 	"math/rand/v2"
 	"sync/atomic"
+
+	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 // Content is what a [Cell] can hold: a pointer to T that knows its size and
@@ -62,6 +64,9 @@ func (c *Cell[T, P]) Get() *T {
 	}
 	return content
 }
+
+// Prefetch brings the content into the processor's cache, if it is in memory.
+func (c *Cell[T, P]) Prefetch() { prefetch.Line(c.content.Load()) }
 
 // Cold reports whether a small read should rather [Read] the saved bytes than
 // load the content. While the source is crowded only one such read in 16 loads it: hot
