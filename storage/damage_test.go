@@ -176,3 +176,37 @@ func TestDamageWhileRunning(t *testing.T) {
 		}
 	}
 }
+
+// bbolt finds a page in its branch by the page's first key. If the branch has
+// another, even one that keeps the order, a write lists the page twice.
+func TestLoweredBranchKeyIsDamage(t *testing.T) {
+	v, size, noticed := newVictim(t, true), os.Getpagesize(), 0
+	for start := 0; start < len(v.database); start += size {
+		data := slices.Clone(v.database)
+		page := data[start:]
+		if binary.NativeEndian.Uint16(page[8:]) != 1 {
+			continue
+		}
+		second := page[32:]
+		key := second[binary.NativeEndian.Uint32(second):][:binary.NativeEndian.Uint32(second[4:])]
+		if len(key) != 16 { // Only blocks' keys lie far apart.
+			continue
+		}
+		binary.BigEndian.PutUint64(key[8:], binary.BigEndian.Uint64(key[8:])-1)
+		try := trial{T: t, damage: fmt.Sprint("branch ", start/size), dir: copyFolder(t, v.dir), facts: maps.Clone(v.facts)}
+		if err := os.WriteFile(filepath.Join(try.dir, databaseFile), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, verdict := Check(t.Context(), try.dir, nil)
+		rng := rand.New(rand.NewPCG(1, 6))
+		try.session(rng)
+		try.session(rng)
+		if try.refused && verdict == nil {
+			t.Errorf("%s: the check missed it", try.damage)
+		}
+		noticed += one(verdict != nil)
+	}
+	if noticed == 0 {
+		t.Error("no lowered key was noticed")
+	}
+}

@@ -129,7 +129,12 @@ func (p page) size() (size uint64, ok bool) {
 // bounds are the keys from low up to but excluding high. Nil is no bound.
 type bounds struct{ low, high []byte }
 
+// inOrder also demands that the page starts at its lower bound. bbolt finds a page
+// in its branch by its first key, and would otherwise list it there twice.
 func (p page) inOrder(b bounds) bool {
+	if b.low != nil && p.count() > 0 && !bytes.Equal(p.key(0), b.low) {
+		return false
+	}
 	for i := range p.count() {
 		key := p.key(i)
 		if bytes.Compare(key, b.low) < min(i, 1) || b.high != nil && bytes.Compare(key, b.high) >= 0 {
