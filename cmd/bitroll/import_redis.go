@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,7 +93,7 @@ func (s *store) isEmpty(ctx context.Context) bool {
 // removeData deletes the files of a folder that was closed cleanly.
 func (p *place) removeData() {
 	for _, name := range []string{"bitroll.db", "bitroll.lock"} {
-		_ = os.Remove(filepath.Join(cmp.Or(p.dir, defaultDir), name))
+		_ = os.Remove(filepath.Join(p.folder(), name))
 	}
 }
 

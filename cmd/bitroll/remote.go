@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -18,6 +17,7 @@ import (
 	"github.com/tidwall/redcon"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
+	"github.com/bitroll/bitroll/internal/info"
 )
 
 const replyTimeout = time.Minute
@@ -101,11 +101,11 @@ func (r *remote) greet(password string) error {
 	if err != nil {
 		return errNotBitroll
 	}
-	info := make([]byte, int(size)+len("\r\n"))
-	if _, err := io.ReadFull(r.replies, info); err != nil {
+	text := make([]byte, int(size)+len("\r\n"))
+	if _, err := io.ReadFull(r.replies, text); err != nil {
 		return lost(err)
 	}
-	if !bytes.Contains(info, []byte("\nbitroll_version:")) {
+	if info.Parse(string(text)).Fields["bitroll_version"] == "" {
 		return errNotBitroll
 	}
 	return nil

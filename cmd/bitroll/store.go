@@ -37,8 +37,10 @@ func (p *place) isServer() bool {
 	return p.server.host != "" || p.server.port != 0 || p.server.socket != "" || p.server.encrypted()
 }
 
+func (p *place) folder() string { return cmp.Or(p.dir, defaultDir) }
+
 // exists is false for a folder that open would have to create.
-func (p *place) exists() bool { return p.isServer() || findData(cmp.Or(p.dir, defaultDir)) == nil }
+func (p *place) exists() bool { return p.isServer() || findData(p.folder()) == nil }
 
 // findData returns nil if dir holds data of ours.
 func findData(dir string) error {
@@ -74,7 +76,7 @@ func (p *place) open(ctx context.Context, create bool) (*store, error) {
 }
 
 func (p *place) openFolder(create bool) (*store, error) {
-	dir := cmp.Or(p.dir, defaultDir)
+	dir := p.folder()
 	if err := findData(dir); err != nil && !create {
 		return nil, fmt.Errorf("%w; choose another --dir, or give a running server's --port", err)
 	}

@@ -65,7 +65,7 @@ func (z *zoneCache) ofBoard(settings checkin.Settings, standard *time.Location) 
 
 // Today returns the day that it is for a board with these settings.
 func (e *Engine) Today(settings checkin.Settings) (checkin.Day, error) {
-	zone, err := new(zoneCache).ofBoard(settings, e.zone)
+	zone, err := e.zones.ofBoard(settings, e.zone)
 	if err != nil {
 		return 0, err
 	}

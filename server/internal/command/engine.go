@@ -19,6 +19,7 @@ type Engine struct {
 	bounds   bounds
 
 	usageBooks []usageBook
+	zones      zoneCache // for Today
 }
 
 // NewEngine returns an engine that runs commands against store.
