@@ -3,6 +3,8 @@ package storage
 import (
 	"slices"
 	"sort"
+
+	"github.com/bitroll/bitroll/storage/internal/keylock"
 )
 
 // begin claims the declared keys and reads them into their handles.
@@ -14,8 +16,8 @@ func (tx *Tx) begin() error {
 		return errTooManyKeys
 	}
 	tx.keepToBudget()
-	if len(tx.handles) == 1 && !tx.all {
-		tx.addClaim(shardOf(tx.handles[0].hash), tx.handles, tx.writes)
+	if len(tx.handles) == 1 && len(tx.databases) == 0 {
+		tx.addClaim(shardOf(tx.handles[0].hash), tx.handles)
 	} else {
 		tx.sortHandles()
 		tx.planClaims()
@@ -77,26 +79,33 @@ func (tx *Tx) sortHandles() {
 	tx.handles = tx.handles[:last+1]
 }
 
-// planClaims makes one claim for each shard with declared keys, or for every shard.
+// planClaims makes one claim for each shard with declared keys. A whole database
+// needs one in every shard.
 func (tx *Tx) planClaims() {
-	rest := tx.handles
-	for shard := 0; len(rest) > 0 || tx.all && shard < shardCount; shard++ {
-		if !tx.all {
+	rest, everywhere := tx.handles, len(tx.databases) > 0
+	for shard := 0; len(rest) > 0 || everywhere && shard < shardCount; shard++ {
+		if !everywhere {
 			shard = shardOf(rest[0].hash)
 		}
-		n, writes := 0, tx.all && tx.writes
-		for ; n < len(rest) && shardOf(rest[n].hash) == shard; n++ {
-			writes = writes || rest[n].access == Write
+		n := 0
+		for n < len(rest) && shardOf(rest[n].hash) == shard {
+			n++
 		}
-		tx.addClaim(shard, rest[:n], writes)
+		tx.addClaim(shard, rest[:n])
 		rest = rest[n:]
 	}
 }
 
-func (tx *Tx) addClaim(shard int, keys []handle, writes bool) *claim {
+func (tx *Tx) addClaim(shard int, handles []handle) *claim {
 	tx.claims = slices.Grow(tx.claims, 1)[:len(tx.claims)+1]
 	c := &tx.claims[len(tx.claims)-1]
-	c.shard, c.keys, c.all, c.writes = shard, keys, tx.all, writes
+	c.shard, c.handles, c.Granted = shard, handles, tx.granted
+	c.Keys, c.Databases, c.Writes = c.Keys[:0], tx.databases, tx.flushes
+	for i := range handles {
+		h := &handles[i]
+		c.Keys = append(c.Keys, keylock.Key{Hash: h.hash, DB: h.db, Write: h.access == Write})
+		c.Writes = c.Writes || h.access == Write
+	}
 	return c
 }
 
@@ -104,12 +113,21 @@ func (tx *Tx) addClaim(shard int, keys []handle, writes bool) *claim {
 func (tx *Tx) acquire(c *claim) {
 	sh := &tx.store.shards[c.shard]
 	sh.mu.Lock()
-	sh.enter(c, tx.wake)
+	sh.enter(c)
 	tx.depends = max(tx.depends, sh.lastWrite)
-	for i := range c.keys {
-		tx.lookUp(&c.keys[i], c.shard)
+	for i := range c.handles {
+		tx.lookUp(&c.handles[i], c.shard)
 	}
 	sh.mu.Unlock()
+}
+
+// holdOffFlushes keeps the selected database's blocks from being swept during a
+// walk. A transaction that has claims already has one in that database.
+func (tx *Tx) holdOffFlushes() {
+	if len(tx.claims) == 0 {
+		tx.databases = append(tx.databases, keylock.Database{DB: tx.db, Use: keylock.Visit})
+		tx.acquire(tx.addClaim(0, nil))
+	}
 }
 
 // lookUp reads a key from memory into its handle. The shard's mutex is held.

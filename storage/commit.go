@@ -24,14 +24,14 @@ func (tx *Tx) commit() error {
 		c := &tx.claims[i]
 		sh := &s.shards[c.shard]
 		sh.mu.Lock()
-		if c.writes {
+		if c.Writes {
 			sh.lastWrite = max(sh.lastWrite, position)
 		}
-		for j := range c.keys {
+		for j := range c.handles {
 			if tx.traceless {
 				break
 			}
-			h := &c.keys[j]
+			h := &c.handles[j]
 			sh.tally.count(h)
 			if h.changed {
 				tx.announce(sh, h)
@@ -40,9 +40,9 @@ func (tx *Tx) commit() error {
 				tx.writeBack(h, c.shard)
 			}
 		}
-		sh.leave(c)
+		sh.claims.Leave(&c.Claim)
 		sh.mu.Unlock()
-		c.keys = nil
+		c.handles = nil
 	}
 	if tx.owed.large() {
 		tx.payDebt()

@@ -36,7 +36,7 @@ func newWastefulFolder(f *fixture) (dir string, kept map[string]string) {
 
 func (f *fixture) flushAll() {
 	f.t.Helper()
-	f.tx.DeclareAll(Write)
+	f.tx.DeclareDatabase(0, Write)
 	f.must(f.tx.Run(0, func() error { f.tx.Flush(0); return nil }))
 }
 

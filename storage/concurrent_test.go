@@ -66,7 +66,7 @@ func transferUntil(t *testing.T, stop <-chan struct{}, tx *Tx, rng *rand.Rand) {
 		b, _ := account(to)
 		flush := rng.IntN(3000) == 0
 		if flush {
-			tx.DeclareAll(Write)
+			tx.DeclareDatabase(0, Write)
 		}
 		err := run(tx, 0, Write, func(tx *Tx) error {
 			if flush {
@@ -142,4 +142,59 @@ func TestLongCommandHoldsUpOnlyItsKeys(t *testing.T) {
 	if size := f.size(0); size != 4*shardCount {
 		t.Errorf("%d keys", size)
 	}
+}
+
+// claims counts the claims in all shards, granted or not.
+func (f *fixture) claims() (n int) {
+	for i := range f.shards {
+		f.shards[i].mu.Lock()
+		n += f.shards[i].claims.Len()
+		f.shards[i].mu.Unlock()
+	}
+	return n
+}
+
+// touchEveryShard uses keys all over a database, and would hang if any had to wait.
+func (f *fixture) touchEveryShard(db int, access Access) {
+	tx := f.NewTx()
+	for i := range 16 * shardCount {
+		f.must(run(tx, db, access, func(*Tx) error { return nil }, fmt.Sprint("other:", i)))
+	}
+}
+
+func TestWholeDatabaseHoldsUpOnlyItself(t *testing.T) {
+	for _, access := range []Access{Read, Write} {
+		f := newFixture(t, Options{})
+		whole := func(db int) error {
+			tx := f.NewTx()
+			tx.DeclareDatabase(db, access)
+			return tx.Run(db, func() error { return nil })
+		}
+		waited, busy := make(chan error), &f.shards[shardOf(f.hash([]byte("busy")))]
+		f.write(func(*Tx) error {
+			f.must(whole(1))
+			go func() { waited <- whole(0) }()
+			eventually(t, "the claim on database 0", func() bool {
+				busy.mu.Lock()
+				defer busy.mu.Unlock()
+				return busy.claims.Len() == 2
+			})
+			f.touchEveryShard(1, Write)
+			return whole(1)
+		}, "busy")
+		f.must(<-waited)
+	}
+}
+
+func TestWriterThatWaitsForAnInspectionHoldsUpNoReader(t *testing.T) {
+	f := newFixture(t, Options{})
+	written := make(chan error)
+	f.tx.DeclareDatabase(0, Read)
+	f.must(f.tx.Run(0, func() error {
+		go func() { written <- run(f.NewTx(), 0, Write, func(*Tx) error { return nil }, "waiting") }()
+		eventually(t, "the writer's claim", func() bool { return f.claims() > shardCount })
+		f.touchEveryShard(0, Read)
+		return nil
+	}))
+	f.must(<-written)
 }

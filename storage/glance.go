@@ -12,13 +12,13 @@ func (tx *Tx) Glance(db int, key []byte, fn func() error) error {
 	shard := shardOf(h.hash)
 	sh := &tx.store.shards[shard]
 	sh.mu.Lock()
-	if sh.newest != nil { // That claim may be a writer's.
+	if sh.claims.Len() > 0 { // A claim may be a writer's.
 		sh.mu.Unlock()
 		return tx.Run(db, func() error { h.countRead(); return fn() })
 	}
 	tx.db, tx.depends = db, max(tx.depends, sh.lastWrite)
 	if tx.lookUp(h, shard); h.value != nil || h.fromDisk {
-		sh.enter(tx.addClaim(shard, tx.handles, false), tx.wake)
+		sh.enter(tx.addClaim(shard, tx.handles))
 		sh.mu.Unlock()
 		return tx.readClaimed(fn)
 	}

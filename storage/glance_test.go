@@ -77,7 +77,7 @@ func TestGlanceWaitsForAWriter(t *testing.T) {
 		eventually(t, "the reader's claim", func() bool {
 			sh.mu.Lock()
 			defer sh.mu.Unlock()
-			return sh.newest.wake != nil
+			return sh.claims.Len() == 2
 		})
 		tx.Put([]byte("k"), []byte("new"), 0)
 		return nil

@@ -1,5 +1,7 @@
 package storage
 
+import "github.com/bitroll/bitroll/storage/internal/keylock"
+
 // Kind returns the type of a key's value.
 func (tx *Tx) Kind(key []byte) Kind { return tx.handle(key).kind }
 
@@ -72,10 +74,10 @@ func (tx *Tx) Size() int64 {
 }
 
 // Flush removes every key of a database, in constant time. It needs
-// [Tx.DeclareAll] with Write.
+// [Tx.DeclareDatabase] with Write.
 func (tx *Tx) Flush(db int) {
-	if !tx.all || !tx.writes {
-		panic("storage: flush without a claim on the whole store")
+	if at, found := tx.findDatabase(db); !found || tx.databases[at].Use != keylock.Flush {
+		panic("storage: flush of a database that was not declared for writing")
 	}
 	if tx.space(db).keys.Load() == 0 && len(tx.handles) == 0 {
 		return

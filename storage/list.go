@@ -86,15 +86,6 @@ func (tx *Tx) listKeys(from uint64, limit int, visit func(*listed)) (through uin
 	return l.through, nil
 }
 
-// holdOffFlushes keeps a space's blocks from being swept during a walk. Any
-// claim will do, even one on no keys.
-func (tx *Tx) holdOffFlushes() {
-	if len(tx.claims) == 0 {
-		tx.claims = append(tx.claims, claim{})
-		tx.acquire(&tx.claims[0])
-	}
-}
-
 // listing is one step of a walk.
 type listing struct {
 	keys    []listed

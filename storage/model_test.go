@@ -74,7 +74,7 @@ func (m *modelRun) step() {
 	m.tx.Declare(db, []byte(names[0]), Write)
 	flush := m.rng.IntN(400) == 0
 	if flush {
-		m.tx.DeclareAll(Write)
+		m.tx.DeclareDatabase(db, Write)
 	}
 	m.must(m.tx.Run(db, func() error {
 		for range 1 + m.rng.IntN(2) {

@@ -178,7 +178,7 @@ func (tx *Tx) parseOperation(op opcode, db int, key []byte, r *wire.Reader) (app
 		format, payload := bitmap.Format(r.Uvarint()), r.Bytes()
 		return func() error { return ignore(tx.importPayload(op, key, payload, format)) }
 	case opFlush:
-		tx.DeclareAll(Write)
+		tx.DeclareDatabase(db, Write)
 		return func() error { tx.Flush(db); return nil }
 	}
 	return nil

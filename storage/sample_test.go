@@ -113,7 +113,7 @@ func (f *fixture) journalSample() {
 	f.on(0, "ids", func(tx *Tx, key []byte) error {
 		return ignore(tx.StoreSelection(key, []byte("board"), checkin.SignedAny(sampleDay.Period())))
 	}, "board")
-	f.tx.DeclareAll(Write)
+	f.tx.DeclareDatabase(2, Write)
 	f.must(f.tx.Run(2, func() error { f.tx.Flush(2); return nil }))
 }
 

@@ -3,8 +3,10 @@ package storage
 import (
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/bitroll/bitroll/storage/internal/journal"
+	"github.com/bitroll/bitroll/storage/internal/keylock"
 )
 
 const (
@@ -24,115 +26,50 @@ func shardRange(shard int) (low, high uint64) {
 //
 // Its mutex is held only to look keys up and to write them back. In between, a
 // transaction holds a claim on its keys, so that a long command or a disk read
-// holds up nobody else in the shard. Claims are granted in order of arrival.
-// A transaction has one claim in a shard and takes them in shard order, which
-// rules out deadlock.
+// holds up nobody else in the shard.
 type shard struct {
+	shardState
+	_ [cacheLines - unsafe.Sizeof(shardState{})]byte
+}
+
+// cacheLines keeps each shard on lines of its own.
+const cacheLines = 3 * 64
+
+type shardState struct {
 	// What every transaction writes fits one cache line, which cores pass around.
+	// That line ends with the first word of claims.
 	mu        sync.Mutex
-	newest    *claim
 	lastWrite journal.Position // whatever is read here may depend on the journal up to this
 	tally     tally
+	claims    keylock.Table
 
 	watches     map[string][]watch
 	watchesGrew bool // beyond keptWatches
-	_           [55]byte
 }
 
 // claim is a transaction's hold on its keys in one shard.
 type claim struct {
-	shard        int
-	keys         []handle // in hash order
-	all          bool     // of every key, declared or not
-	writes       bool
-	awaited      bool // by awaitWriters
-	older, newer *claim
-	wake         chan<- struct{} // set while the claim waits
+	shard   int
+	handles []handle // in hash order
+	keylock.Claim
 }
 
 // enter queues a claim and returns once it is granted. The mutex is held before
 // and after.
-func (s *shard) enter(c *claim, wake chan struct{}) {
-	c.older, c.newer, c.awaited = s.newest, nil, false
-	if s.newest = c; c.older == nil {
-		return
-	}
-	if c.older.newer = c; c.blocked() {
-		c.wake = wake
+func (s *shard) enter(c *claim) {
+	if !s.claims.Enter(&c.Claim) {
 		s.mu.Unlock()
-		<-wake
+		<-c.Granted
 		s.mu.Lock()
 	}
-}
-
-// leave gives up a claim and grants those that waited for it. The mutex is held.
-func (s *shard) leave(c *claim) {
-	if c.older != nil {
-		c.older.newer = c.newer
-	}
-	if c.newer != nil {
-		c.newer.older = c.older
-	} else {
-		s.newest = c.older
-	}
-	for waiting := c.newer; waiting != nil; waiting = waiting.newer {
-		if waiting.wake != nil && !waiting.blocked() {
-			waiting.wake <- struct{}{}
-			waiting.wake = nil
-		}
-	}
-	c.older, c.newer = nil, nil
-}
-
-func (c *claim) blocked() bool {
-	for other := c.older; other != nil; other = other.older {
-		if c.conflicts(other) {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *claim) conflicts(other *claim) bool {
-	if !c.writes && !other.writes {
-		return false
-	}
-	if c.all || other.all {
-		return true
-	}
-	few, many := c.keys, other.keys
-	if len(few) > len(many) {
-		few, many = many, few
-	}
-	for i := range few {
-		h := &few[i]
-		for j := searchHandles(many, h.hash); j < len(many) && many[j].hash == h.hash; j++ {
-			if many[j].db == h.db && (h.access == Write || many[j].access == Write) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // awaitWriters returns once every claim that writes, and is here now, has left.
 func (s *shard) awaitWriters() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for c := s.newest; c != nil; c = c.older {
-		c.awaited = c.writes
-	}
-	for s.anyAwaited() {
+	for s.claims.MarkWriters(); s.claims.Marked() > 0; s.mu.Lock() {
 		s.mu.Unlock()
 		time.Sleep(100 * time.Microsecond)
-		s.mu.Lock()
 	}
-}
-
-func (s *shard) anyAwaited() bool {
-	c := s.newest
-	for c != nil && !c.awaited {
-		c = c.older
-	}
-	return c != nil
 }

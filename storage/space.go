@@ -47,7 +47,7 @@ func (s *Store) spaceAt(db int, epoch uint64) *space {
 	return sp
 }
 
-// replaceSpace completes a flush. The caller has claimed every key.
+// replaceSpace completes a flush. The caller has claimed the whole database.
 func (s *Store) replaceSpace(db int, fresh *space) {
 	old := s.spaces[db].Load()
 	s.checkpoints.cut.Lock()

@@ -2,11 +2,13 @@ package storage
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/journal"
+	"github.com/bitroll/bitroll/storage/internal/keylock"
 )
 
 // Access is what a transaction may do with a key.
@@ -23,14 +25,15 @@ const (
 // declared keys. The values that they return must not be changed, nor used
 // after the key's next write or the end of Run.
 type Tx struct {
-	store *Store
-	wake  chan struct{}
+	store   *Store
+	granted chan struct{}
 
-	handles []handle
-	claims  []claim
-	all     bool
-	writes  bool
-	tooLong bool
+	handles   []handle
+	databases []keylock.Database // declared as a whole
+	claims    []claim
+	flushes   bool
+	writes    bool
+	tooLong   bool
 	// traceless keeps what a transaction reads out of the cache and its figures.
 	traceless bool
 
@@ -52,7 +55,8 @@ type Tx struct {
 func (s *Store) NewTx() *Tx {
 	// Smaller buffers would share cache lines with those of other goroutines.
 	const lines = 128
-	tx := &Tx{store: s, wake: make(chan struct{}, 1), record: make([]byte, 0, lines), claims: make([]claim, 0, 2)}
+	tx := &Tx{store: s, granted: make(chan struct{}, 1), record: make([]byte, 0, lines), claims: make([]claim, 0, 2)}
+	tx.claims[:1][0].Keys = make([]keylock.Key, 0, lines/16)
 	tx.handles = make([]handle, 1, 2)
 	tx.handles[0].own.SetBytes(tx.record[:lines])
 	tx.handles = tx.handles[:0]
@@ -76,10 +80,22 @@ func (tx *Tx) Declare(db int, key []byte, access Access) {
 	tx.tooLong = tx.tooLong || len(key) > maxKeyLength
 }
 
-// DeclareAll makes the next Run wait for and hold up the whole store: all
-// writers, or for Write, everybody. Keys must still be declared.
-func (tx *Tx) DeclareAll(access Access) {
-	tx.all, tx.writes = true, tx.writes || access == Write
+// DeclareDatabase makes the next Run wait for and hold up a whole database: its
+// writers, or for Write, everybody in it. Keys must still be declared.
+func (tx *Tx) DeclareDatabase(db int, access Access) {
+	use := keylock.Inspect
+	if access == Write {
+		use, tx.flushes, tx.writes = keylock.Flush, true, true
+	}
+	at, found := tx.findDatabase(db)
+	if !found {
+		tx.databases = slices.Insert(tx.databases, at, keylock.Database{DB: db})
+	}
+	tx.databases[at].Use = max(tx.databases[at].Use, use)
+}
+
+func (tx *Tx) findDatabase(db int) (at int, found bool) {
+	return slices.BinarySearchFunc(tx.databases, db, func(d keylock.Database, db int) int { return d.DB - db })
 }
 
 // Run calls fn with database db selected, as one atomic step, and forgets the
@@ -160,8 +176,8 @@ func (tx *Tx) reset() {
 	if cap(tx.record) >= journal.LargeRecord {
 		tx.record = nil
 	}
-	tx.all, tx.writes, tx.tooLong, tx.touched = false, false, false, false
-	tx.now, tx.flushed = time.Time{}, nil
+	tx.flushes, tx.writes, tx.tooLong, tx.touched = false, false, false, false
+	tx.databases, tx.now, tx.flushed = tx.databases[:0], time.Time{}, nil
 }
 
 func (tx *Tx) replaying() bool { return tx.store.journal == nil }

@@ -117,18 +117,19 @@ type call struct {
 type flags uint16
 
 const (
-	write      flags = 1 << iota // may change the keyspace
-	readOnly                     // reads the keyspace and never changes it
-	fast                         // takes constant or logarithmic time
-	instant                      // does so little that reading the clock for the slow log would add a tenth
-	wholeStore                   // claims every key: against writers if readOnly, else against everybody
-	surveys                      // looks at keys that it does not name, so inside MULTI it claims them all
-	noMulti                      // is refused inside MULTI, whose claims it would wait for
-	immediate                    // runs at once inside MULTI
-	admin                        // concerns the whole server; COMMAND tells clients so
-	noAuth                       // runs before AUTH
-	secret                       // may carry a password, so it stays out of the slow log
-	expands                      // a write that can take far more memory than its request
+	write         flags = 1 << iota // may change the keyspace
+	readOnly                        // reads the keyspace and never changes it
+	fast                            // takes constant or logarithmic time
+	instant                         // does so little that reading the clock for the slow log would add a tenth
+	wholeDatabase                   // claims the selected database: against writers if readOnly, else against everybody
+	wholeStore                      // claims every database likewise
+	surveys                         // looks at keys that it does not name, so inside MULTI it claims their database
+	noMulti                         // is refused inside MULTI, whose claims it would wait for
+	immediate                       // runs at once inside MULTI
+	admin                           // concerns the whole server; COMMAND tells clients so
+	noAuth                          // runs before AUTH
+	secret                          // may carry a password, so it stays out of the slow log
+	expands                         // a write that can take far more memory than its request
 )
 
 // accepts reports whether a request of n words, the name included, has the right arity.

@@ -31,7 +31,7 @@ func databaseCommands() []command {
 		syntax:  "[ASYNC|SYNC]",
 		summary: "Deletes every key of the selected database, like FLUSHALL.",
 		arity:   -1,
-		flags:   write | wholeStore,
+		flags:   write | wholeDatabase,
 		run:     flushDB,
 		example: `
 			> SET state idle

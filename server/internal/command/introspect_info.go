@@ -64,7 +64,7 @@ func (cmd *command) categories() (names []string) {
 	if cmd.flags&admin != 0 {
 		names = append(names, "@admin")
 	}
-	if cmd.flags&(admin|wholeStore) != 0 {
+	if cmd.flags&(admin|wholeDatabase|wholeStore) != 0 {
 		names = append(names, "@dangerous")
 	}
 	if cmd.flags&fast != 0 {

@@ -13,9 +13,9 @@ func keySearchCommands() []command {
 	return []command{{
 		name:    "KEYS",
 		syntax:  "pattern",
-		summary: "Returns the keys that match a glob. Writers wait meanwhile, which they do not for SCAN.",
+		summary: "Returns the keys that match a glob. Writers to the database wait meanwhile, which they do not for SCAN.",
 		arity:   2,
-		flags:   readOnly | wholeStore,
+		flags:   readOnly | wholeDatabase,
 		run:     listKeys,
 		example: `
 			> MSET sign:7 a state b

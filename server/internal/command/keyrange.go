@@ -44,7 +44,7 @@ func (r *keyRange) in(request [][]byte) [][]byte {
 }
 
 func (cmd *command) usesOneKey() bool {
-	return cmd.flags&(write|readOnly) != 0 && cmd.flags&wholeStore == 0 && len(cmd.keys) == 1 &&
+	return cmd.flags&(write|readOnly) != 0 && len(cmd.keys) == 1 &&
 		cmd.keys[0].first == 1 && cmd.keys[0].last == 1 && cmd.keys[0].database == nil
 }
 
@@ -73,11 +73,17 @@ func (s *Session) declareKeys(cmd *command, request [][]byte, db int) {
 		tx.Declare(db, request[1], cmd.keys[0].access)
 		return
 	}
-	switch cmd.flags & (wholeStore | write) {
-	case wholeStore:
-		tx.DeclareAll(storage.Read)
-	case wholeStore | write:
-		tx.DeclareAll(storage.Write)
+	access := storage.Read
+	if cmd.flags&write != 0 {
+		access = storage.Write
+	}
+	switch {
+	case cmd.flags&wholeStore != 0:
+		for each := range s.call.databases {
+			tx.DeclareDatabase(each, access)
+		}
+	case cmd.flags&wholeDatabase != 0:
+		tx.DeclareDatabase(db, access)
 	}
 	cmd.eachKey(request, db, s.call.databases, tx.Declare)
 }

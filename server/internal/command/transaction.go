@@ -156,7 +156,7 @@ func (s *Session) declareQueued() {
 			}
 		}
 		if cmd.flags&surveys != 0 {
-			s.call.tx.DeclareAll(storage.Read)
+			s.call.tx.DeclareDatabase(db, storage.Read)
 		}
 		s.declareKeys(cmd, request, db)
 	}
