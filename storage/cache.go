@@ -6,20 +6,30 @@ import (
 	"sync/atomic"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/storage/internal/disk"
 )
 
-// pieceCache is the source of all saved pieces. It evicts the oldest first, but
+// pieceCache keeps saved pieces in memory. It evicts the oldest first, but
 // gives one that was used a second turn.
 type pieceCache struct {
 	store *Store
 	reads atomic.Int64
 	mu    sync.Mutex
 	queue []cachedPiece
+
+	newest disk.SpaceID // at the last call of forget; only a flush makes a newer one
 }
 
 type cachedPiece struct {
 	piece.Piece
-	size int64
+	size  int64
+	space disk.SpaceID // through which it came
+}
+
+// pieceSource is the [piece.Source] of one space's values.
+type pieceSource struct {
+	*pieceCache
+	space disk.SpaceID
 }
 
 // Read implements [piece.Source].
@@ -36,9 +46,10 @@ func (c *pieceCache) Crowded() bool {
 
 // Loaded implements [piece.Source]. It evicts at once, because one command may
 // read more than the budget.
-func (c *pieceCache) Loaded(p piece.Piece, size int) {
-	const queueOverhead = 32
-	entry := cachedPiece{p, int64(size + queueOverhead)}
+func (c *pieceSource) Loaded(p piece.Piece, size int) {
+	// The queue has room to spare, and its entry may outlive the cell's other holders.
+	const overhead = 48 + piece.CellSize
+	entry := cachedPiece{p, int64(size + overhead), c.space}
 	c.mu.Lock()
 	c.queue = append(c.queue, entry)
 	c.store.memory.cached.Add(entry.size)
@@ -70,19 +81,29 @@ func (c *pieceCache) trim() {
 	}
 }
 
-// forget lets go of deleted pieces.
-func (c *pieceCache) forget(deleted []piece.ID) {
-	if len(deleted) == 0 {
+// forget evicts the pieces that are probably garbage: those that a record has
+// released, and those of spaces that a flush has replaced with the given ones.
+func (c *pieceCache) forget(released []piece.ID, spaces []*space) {
+	current, newest := make(map[disk.SpaceID]bool, len(spaces)), disk.SpaceID(0)
+	for _, sp := range spaces {
+		current[sp.id], newest = true, max(newest, sp.id)
+	}
+	if len(released) == 0 && newest == c.newest {
 		return
 	}
-	slices.Sort(deleted)
+	c.newest = newest
+	slices.Sort(released)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.queue = slices.DeleteFunc(c.queue, func(p cachedPiece) bool {
-		_, gone := slices.BinarySearch(deleted, p.ID())
-		if gone {
-			c.store.memory.cached.Add(-p.size)
+		if _, found := slices.BinarySearch(released, p.ID()); !found && current[p.space] {
+			return false
 		}
-		return gone
+		p.Evict()
+		c.store.memory.cached.Add(-p.size)
+		return true
 	})
+	if len(c.queue) < cap(c.queue)/4 {
+		c.queue = slices.Clone(c.queue)
+	}
 }

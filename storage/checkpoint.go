@@ -32,28 +32,16 @@ func (s *Store) checkpoint(kind checkpointKind) error {
 	reached.at, reached.changes = s.opts.Now(), s.tally().changes
 	if kind == routineCheckpoint && s.journal.End() == reached.position && s.memory.unsavedBytes() == 0 {
 		s.checkpoints.end(reached)
-	} else {
-		c := checkpoint{Store: s, state: s.disk.State(), pieces: map[piece.Piece]piece.ID{}}
-		c.state.Journaled = kind == routineCheckpoint
-		s.opts.Log.Debug("checkpoint started")
-		if err := c.save(reached); err != nil {
-			return s.fail(err)
-		}
-		s.opts.Log.Debug("checkpoint finished", "took", time.Since(started))
+		return nil
 	}
-	return s.fail(s.sweep(time.Since(started)))
-}
-
-// sweep gives space back. When the store is needed for something else, it goes
-// on about as long as the checkpoint took, and leaves the rest to the next.
-func (s *Store) sweep(share time.Duration) error {
-	until := time.Now().Add(share + 100*time.Millisecond)
-	deleted, err := s.disk.Sweep(func() bool {
-		needed := s.journal == nil || s.stopping() || len(s.checkpoints.wanted) > 0
-		return needed && time.Now().After(until)
-	})
-	s.cache.forget(deleted)
-	return err
+	c := checkpoint{Store: s, state: s.disk.State(), pieces: map[piece.Piece]piece.Ref{}}
+	c.state.Journaled = kind == routineCheckpoint
+	s.opts.Log.Debug("checkpoint started")
+	if err := c.save(reached); err != nil {
+		return s.fail(err)
+	}
+	s.opts.Log.Debug("checkpoint finished", "took", time.Since(started))
+	return nil
 }
 
 // checkpoint saves one epoch.
@@ -62,7 +50,7 @@ type checkpoint struct {
 	state  disk.State
 	ended  uint64
 	stage  *disk.Stage
-	pieces map[piece.Piece]piece.ID // staged; they learn their IDs once those can be read
+	pieces map[piece.Piece]piece.Ref // staged; they learn their IDs once those can be read
 }
 
 func (c *checkpoint) save(reached milestone) error {
@@ -80,9 +68,11 @@ func (c *checkpoint) save(reached milestone) error {
 	if err := c.publish(); err != nil {
 		return err
 	}
-	if err := c.disk.Fold(); err != nil {
+	released, err := c.disk.Fold()
+	if err != nil {
 		return err
 	}
+	c.cache.forget(released, spaces)
 	reached.count, reached.position = reached.count+1, c.state.Mark.Position
 	c.settle(spaces, reached)
 	return nil
@@ -108,6 +98,7 @@ func (c *checkpoint) endEpoch() (err error) {
 
 func (c *checkpoint) stageSpace(db int, sp *space) error {
 	saved := disk.Space{ID: sp.id, Database: db}
+	stagePiece := func(p piece.Piece) (piece.ID, error) { return c.stagePiece(p, sp.source) }
 	for shard := 0; shard < shardCount && sp.used.Load(); shard++ {
 		captured, deadline := c.captureSection(sp, shard, c.ended)
 		if deadline != 0 {
@@ -115,7 +106,7 @@ func (c *checkpoint) stageSpace(db int, sp *space) error {
 			saved.Deadlines = append(saved.Deadlines, deadline)
 		}
 		for i := range captured.frozen {
-			record, err := captured.frozen[i].encode(c.stagePiece)
+			record, err := captured.frozen[i].encode(stagePiece)
 			if err != nil {
 				return err
 			}
@@ -129,10 +120,10 @@ func (c *checkpoint) stageSpace(db int, sp *space) error {
 	return nil
 }
 
-func (c *checkpoint) stagePiece(p piece.Piece) (id piece.ID, err error) {
-	if id = c.pieces[p]; id == 0 {
+func (c *checkpoint) stagePiece(p piece.Piece, source piece.Source) (id piece.ID, err error) {
+	if id = c.pieces[p].ID; id == 0 {
 		id, err = c.stage.AddPiece(p)
-		c.pieces[p] = id
+		c.pieces[p] = piece.Ref{Source: source, ID: id}
 	}
 	return id, err
 }
@@ -161,12 +152,12 @@ func (c *checkpoint) settle(spaces []*space, reached milestone) {
 		})
 	}
 	c.memory.saving.Store(0)
-	for p, id := range c.pieces {
+	for p, at := range c.pieces {
 		// A value that embeds the piece has no reference to keep this copy alive,
 		// so the piece must not come to depend on it.
 		if !p.Embedded() {
-			p.Saved(piece.Ref{Source: &c.cache, ID: id})
-			c.cache.Loaded(p, p.Size())
+			p.Saved(at)
+			at.Source.Loaded(p, p.Size())
 		}
 	}
 	c.memory.unsaved[c.ended&1].Store(0)

@@ -80,9 +80,6 @@ func (d draft) copyLive(ctx context.Context, db *disk.DB, progress func(done, to
 	if err := removeSpentJournal(folder.OS(d.parent), db.State()); err != nil {
 		return err
 	}
-	if _, err := db.Sweep(func() bool { return ctx.Err() != nil }); err != nil {
-		return err
-	}
 	if err := d.begin(); err != nil {
 		return err
 	}

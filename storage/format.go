@@ -57,7 +57,7 @@ func (s *Store) load(h *handle) error {
 		if r.Type == byte(KindString) {
 			h.setBytes(r.Value)
 		} else {
-			value, err := decodeValue(r, &s.cache)
+			value, err := decodeValue(r, h.space.source)
 			if err != nil {
 				return err
 			}

@@ -9,8 +9,9 @@ import (
 
 // space is one database between two flushes.
 type space struct {
-	id   disk.SpaceID
-	born uint64 // the epoch of the flush that made it
+	id     disk.SpaceID
+	source *pieceSource
+	born   uint64 // the epoch of the flush that made it
 	// previous is the space that a running checkpoint of an earlier epoch saves
 	// in this one's place.
 	previous atomic.Pointer[space]
@@ -26,7 +27,11 @@ type space struct {
 }
 
 func (s *Store) newSpace(epoch uint64) *space {
-	return &space{id: disk.SpaceID(s.lastSpace.Add(1)), born: epoch}
+	return s.spaceNamed(disk.SpaceID(s.lastSpace.Add(1)), epoch)
+}
+
+func (s *Store) spaceNamed(id disk.SpaceID, born uint64) *space {
+	return &space{id: id, source: &pieceSource{&s.cache, id}, born: born}
 }
 
 // section returns the space's part of a shard, whose mutex is held.
@@ -90,7 +95,7 @@ func (s *Store) loadSpaces() error {
 		if err := s.checkDatabase(saved.Database); err != nil {
 			return err
 		}
-		sp := &space{id: saved.ID}
+		sp := s.spaceNamed(saved.ID, 0)
 		sp.keys.Store(counts.Keys)
 		sp.cold.Store(counts.Keys)
 		sp.expiring.Store(counts.Expiring)

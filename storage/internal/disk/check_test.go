@@ -66,7 +66,8 @@ func TestPagesThatWouldMisleadBbolt(t *testing.T) {
 		if err == nil {
 			f.DB = db
 			f.publish(f.stage(Record{Hash: math.MaxUint64, Type: 1}))
-			err = errors.Join(f.Fold(), f.Close())
+			_, err = f.Fold()
+			err = errors.Join(err, f.Close())
 		}
 		if !errors.Is(checked, ErrDamaged) || !errors.Is(err, ErrDamaged) {
 			t.Errorf("%s: the check says %v, and using it %v", name, checked, err)

@@ -17,12 +17,12 @@
 // blocks of about 1 KB, whose hash ranges leave no gaps: bbolt then handles a
 // thirtieth of the keys, and a lookup that damage has misrouted is noticed.
 //
-// One bbolt transaction cannot hold a checkpoint, so it takes four steps, each
+// One bbolt transaction cannot hold a checkpoint, so it takes three steps, each
 // in transactions of bounded size. A [Stage] stores new pieces and changed
-// records where no lookup sees them. [Stage.Publish] makes them count, together
-// with the journal position. [DB.Fold] merges the records into their blocks.
-// [DB.Sweep] deletes what nothing refers to any more. [Open] drops a stage that
-// was not published and folds one that was.
+// records where no lookup sees them, and first sweeps away as much garbage as it
+// needs room. [Stage.Publish] makes them count, together with the journal
+// position. [DB.Fold] merges the records into their blocks. [Open] drops a stage
+// that was not published and folds one that was.
 package disk
 
 import (
@@ -60,6 +60,10 @@ type DB struct {
 	bolt    *bolt.DB
 	state   State
 	readers readerPool
+	frozen  *Frozen // the latest, or nil
+
+	reserve     int64 // the bytes that a sweep leaves free
+	sizeAtSweep int64
 
 	file    *os.File // for reading pages without bbolt
 	unread  pageSet  // the leaves that nothing has verified yet
@@ -103,14 +107,15 @@ func Open(dir folder.Folder, name string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{dir: dir, path: path}
+	db := &DB{dir: dir, path: path, reserve: standardReserve, sizeAtSweep: info.Size()}
 	if err := db.surveyPages(nil); err != nil {
 		return nil, err
 	}
 	if err := db.openBolt(info.Size()); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{db.loadState, db.sync, db.dropUnpublished, db.Fold} {
+	fold := func() error { _, err := db.Fold(); return err }
+	for _, step := range []func() error{db.loadState, db.sync, db.dropUnpublished, fold} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, db.Close())
 		}
@@ -124,9 +129,11 @@ func Open(dir folder.Folder, name string) (*DB, error) {
 func (db *DB) LostMetaPage() bool { return db.oneMeta }
 
 func (db *DB) openBolt(fileSize int64) error {
-	options := &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType, NoStatistics: true}
+	// The other type of free list breaks up long stretches at random, and under
+	// churn the file then grows without end.
+	options := &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistArrayType, NoStatistics: true}
 	if runtime.GOOS != "windows" && strconv.IntSize == 64 {
-		// Growing the mapping stops all readers, for as long as a Frozen is open.
+		// Growing the mapping holds up commits for as long as a Frozen is open.
 		// It costs only addresses, but Windows would allocate all of it.
 		options.InitialMmapSize = int(2*fileSize + 64<<30)
 	}
@@ -153,6 +160,7 @@ func (db *DB) sync() error {
 
 func (db *DB) openBoltWith(options *bolt.Options) (err error) {
 	defer db.guard(&err, trapFaults())
+	db.readers.changed.L = &db.readers.mu
 	if db.bolt, err = bolt.Open(db.path, 0o600, options); errors.Is(err, bolterrors.ErrTimeout) {
 		return fmt.Errorf("%s: %w", filepath.Dir(db.path), ErrInUse)
 	} else if err != nil {
@@ -172,6 +180,6 @@ func (db *DB) Size() (size int64) {
 
 // Close closes the file. No read or write may be under way.
 func (db *DB) Close() error {
-	db.readers.closeIdle()
+	db.readers.retire()
 	return errors.Join(db.file.Close(), db.bolt.Close())
 }

@@ -70,12 +70,17 @@ func (f *fixture) publish(stage *Stage) {
 	f.must(stage.Publish(state))
 }
 
-func (f *fixture) finish(stage *Stage) (deleted []piece.ID) {
+func (f *fixture) finish(stage *Stage) (released []piece.ID) {
 	f.publish(stage)
-	f.must(f.Fold())
-	deleted, err := f.Sweep(func() bool { return false })
+	released, err := f.Fold()
 	f.must(err)
-	return deleted
+	return released
+}
+
+func (f *fixture) flush() {
+	flushed := f.State()
+	flushed.Spaces = nil
+	f.must(f.SetState(flushed))
 }
 
 func (f *fixture) value(hash uint64, key string) (value []byte, err error) {
@@ -160,20 +165,17 @@ func TestPieceLivesWhileARecordRefersToIt(t *testing.T) {
 	f.must(err)
 	holder := func(n uint64) Record { return Record{Hash: n, Type: 1, Pieces: NewPieceList([]piece.ID{id, id})} }
 	f.add(stage, holder(1))
-	deleted := f.finish(stage)
-	deleted = append(deleted, f.finish(f.stage(Record{Hash: 1}, holder(2), holder(3)))...)
-	deleted = append(deleted, f.finish(f.stage(Record{Hash: 2}))...)
-	if f.must(f.ReadPiece(id, func([]byte) error { return nil })); len(deleted) > 0 {
-		t.Fatalf("deleted %v", deleted)
+	f.finish(stage)
+	for _, changes := range [][]Record{{{Hash: 1}, holder(2), holder(3)}, {{Hash: 2}}} {
+		if released := f.finish(f.stage(changes...)); !slices.Equal(released, []piece.ID{id}) {
+			t.Errorf("released %v", released)
+		}
+		f.must(f.sweep())
+		f.must(f.ReadPiece(id, func([]byte) error { return nil }))
 	}
 
-	flushed := f.State()
-	flushed.Spaces = nil
-	f.must(f.SetState(flushed))
-	deleted, err = f.Sweep(func() bool { return false })
-	if err != nil || !slices.Equal(deleted, []piece.ID{id}) {
-		t.Errorf("deleted %v, error %v", deleted, err)
-	}
+	f.flush()
+	f.must(f.sweep())
 	for _, bucket := range bucketNames[1:] {
 		if n := f.entriesIn(bucket); n != 0 {
 			t.Errorf("%d entries left in %s", n, bucket)

@@ -8,13 +8,14 @@ import (
 )
 
 // Fold merges the published stage into the blocks. Each staged run leaves in
-// the transaction that merges it, so a crash repeats none.
-func (db *DB) Fold() error {
+// the transaction that merges it, so a crash repeats none. It returns the pieces
+// that records have let go of.
+func (db *DB) Fold() (released []piece.ID, err error) {
 	if found, err := db.hasFrom(stageBucket, nil); !found {
-		return err
+		return nil, err
 	}
 	var f folding
-	return db.repeat(func(w *writer) (bool, error) {
+	err = db.repeat(func(w *writer) (bool, error) {
 		key, value := w.stage.Cursor().First()
 		if key == nil {
 			return false, nil
@@ -27,8 +28,10 @@ func (db *DB) Fold() error {
 		if err := f.run(); err != nil {
 			return false, err
 		}
+		released = append(released, f.lost...)
 		return true, w.stage.Delete(key)
 	})
+	return released, err
 }
 
 // folding merges one staged run.

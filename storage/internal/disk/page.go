@@ -168,6 +168,25 @@ func (f pageFile) head(id, size uint64) (page, error) {
 	return p, err
 }
 
+// freeListHead returns the free list's header, where its ids start, and their number.
+func (f pageFile) freeListHead() (p page, start, count uint64, err error) {
+	if p, err = f.head(f.freeList, headerSize+8); err != nil {
+		return nil, 0, 0, err
+	}
+	if start, count = headerSize, uint64(p.count()); count == 0xffff {
+		start, count = start+8, native.Uint64(p[headerSize:])
+	}
+	if p.kind() != freeKind || count > (p.span()*f.pageSize-start)/8 {
+		return nil, 0, 0, badPage(f.freeList)
+	}
+	return p, start, count, nil
+}
+
+func (f pageFile) freeBytes() (int64, error) {
+	_, _, count, err := f.freeListHead()
+	return int64(count * f.pageSize), err
+}
+
 // node reads and verifies a branch or a leaf.
 func (f pageFile) node(id uint64, b bounds) (page, error) {
 	p, err := f.head(id, f.pageSize)

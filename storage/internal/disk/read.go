@@ -3,10 +3,6 @@ package disk
 import (
 	"bytes"
 	"fmt"
-	"sync"
-	"sync/atomic"
-
-	bolt "go.etcd.io/bbolt"
 
 	"github.com/bitroll/bitroll/internal/piece"
 )
@@ -69,66 +65,3 @@ func (db *DB) ReadPiece(id piece.ID, decode func([]byte) error) error {
 		return nil
 	})
 }
-
-// reader is a read transaction. Opening one costs more than a lookup, so it is
-// kept for the next lookup until a commit outdates it.
-type reader struct {
-	tx             *bolt.Tx
-	blocks, pieces *bolt.Cursor
-	commits        uint64
-	key            [16]byte
-}
-
-type readerPool struct {
-	commits atomic.Uint64
-	mu      sync.Mutex
-	idle    []*reader
-}
-
-func (db *DB) view(read func(*reader) error) (err error) {
-	defer db.guard(&err, trapFaults())
-	r := db.readers.take()
-	if r == nil {
-		r = &reader{commits: db.readers.commits.Load()}
-		if r.tx, _, err = db.begin(false); err != nil {
-			return err
-		}
-	}
-	defer db.readers.keep(r)
-	if r.pieces == nil {
-		r.blocks, r.pieces = r.tx.Bucket(blocksBucket).Cursor(), r.tx.Bucket(piecesBucket).Cursor()
-	}
-	return read(r)
-}
-
-// take returns an idle reader that sees the last commit, or nil.
-func (p *readerPool) take() *reader {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for len(p.idle) > 0 {
-		r := p.idle[len(p.idle)-1]
-		p.idle = p.idle[:len(p.idle)-1]
-		if r.commits == p.commits.Load() {
-			return r
-		}
-		r.close()
-	}
-	return nil
-}
-
-func (p *readerPool) keep(r *reader) {
-	p.mu.Lock()
-	p.idle = append(p.idle, r)
-	p.mu.Unlock()
-}
-
-func (p *readerPool) closeIdle() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, r := range p.idle {
-		r.close()
-	}
-	p.idle = nil
-}
-
-func (r *reader) close() { _ = r.tx.Rollback() } // It fails only when called twice.

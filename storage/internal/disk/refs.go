@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
+	bolt "go.etcd.io/bbolt"
+
 	"github.com/bitroll/bitroll/internal/piece"
 )
 
@@ -37,7 +39,7 @@ func (w *writer) retain(ids []piece.ID) error {
 	slices.Sort(ids) // bbolt is quadratic in unsorted insertions.
 	for _, id := range ids {
 		key := newKey(uint64(id))
-		count, err := w.references(key)
+		count, err := references(w.refs, key)
 		if err != nil {
 			return err
 		}
@@ -64,27 +66,32 @@ func (w *writer) release(ids []piece.ID) error {
 }
 
 // drop takes a reference from a piece, and deletes it with the last one.
-func (w *writer) drop(id piece.ID) (deleted bool, err error) {
+func (w *writer) drop(id piece.ID) error {
 	key := newKey(uint64(id))
-	count, err := w.references(key)
-	w.cost += pageCost
+	count, err := references(w.refs, key)
 	switch {
 	case err != nil:
-		return false, err
+		return err
 	case count == 0:
-		return false, errGap
+		return errGap
 	case count > 1:
-		return false, w.setReferences(key, count-1)
+		w.cost += pageCost
+		return w.setReferences(key, count-1)
 	}
-	w.cost += 2 * len(w.pieces.Get(key)) // Its neighbours in the leaf are rewritten.
+	size := len(w.pieces.Get(key))
+	// The rest of its leaf is rewritten, unless that goes too.
+	if w.cost += pageCost / 8; id != w.dropped+1 {
+		w.cost += pageCost + 2*size
+	}
+	w.dropped, w.free = id, w.free+int64(size)
 	if err := w.delete(w.refs, key); err != nil {
-		return false, err
+		return err
 	}
-	return true, w.delete(w.pieces, key)
+	return w.delete(w.pieces, key)
 }
 
-func (w *writer) references(key []byte) (uint64, error) {
-	value := w.refs.Get(key)
+func references(refs *bolt.Bucket, key []byte) (uint64, error) {
+	value := refs.Get(key)
 	if value == nil {
 		return 0, nil
 	}

@@ -90,6 +90,9 @@ func (s *Stage) flush() error {
 	if len(s.puts) == 0 {
 		return nil
 	}
+	if err := s.db.sweep(); err != nil {
+		return err
+	}
 	puts := s.puts
 	s.puts, s.size = nil, 0
 	return s.db.update(func(w *writer) error {

@@ -165,19 +165,12 @@ func (s *survey) takeFreePages() error {
 }
 
 func (s *survey) readFreeList() (ids []byte, err error) {
-	p, err := s.head(s.freeList, s.pageSize)
+	p, start, count, err := s.freeListHead()
 	if err != nil {
 		return nil, err
 	}
 	if err := s.take(s.freeList, p.span()); err != nil {
 		return nil, err
-	}
-	start, count := uint64(headerSize), uint64(p.count())
-	if count == 0xffff {
-		start, count = start+8, native.Uint64(p[headerSize:])
-	}
-	if p.kind() != freeKind || count > (p.span()*s.pageSize-start)/8 {
-		return nil, badPage(s.freeList)
 	}
 	if p, err = s.head(s.freeList, start+8*count); err != nil {
 		return nil, err

@@ -4,25 +4,34 @@ import (
 	"github.com/bitroll/bitroll/internal/piece"
 )
 
-// Sweep deletes flushed spaces and the pieces that nothing refers to, and
-// returns those pieces. It follows a finished [DB.Fold]. Between steps it asks
-// whether to stop; the next Sweep then carries on.
-func (db *DB) Sweep(stop func() bool) (deleted []piece.ID, err error) {
+// standardReserve is how many bytes of free pages a sweep provides.
+const standardReserve = 64 << 20
+
+// sweep deletes flushed spaces and the pieces that nothing refers to, but only
+// as far as the coming writes need their room. It must not run between a
+// [Stage.Publish] and the end of the [DB.Fold].
+//
+// The file cannot shrink, so deleting more would gain nothing. It would only
+// lengthen the list of free pages, which bbolt keeps in memory, searches for each
+// allocation and writes whole at each commit.
+func (db *DB) sweep() error {
+	goal, err := db.freeGoal()
+	if err != nil || goal == 0 {
+		return err
+	}
 	dead, err := db.deadSpaces()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if found, err := db.hasFrom(releasedBucket, nil); err != nil || !found && len(dead) == 0 {
-		return nil, err
+		return err
 	}
-	err = db.repeat(func(w *writer) (bool, error) {
-		if stop() {
+	return db.repeat(func(w *writer) (bool, error) {
+		if w.free >= goal {
 			return false, nil
 		}
 		if key, value := w.released.Cursor().First(); key != nil {
-			ids, err := w.sweepPieces(key, value)
-			deleted = append(deleted, ids...)
-			return true, err
+			return true, w.sweepPieces(key, value)
 		}
 		if len(dead) == 0 {
 			return false, nil
@@ -33,7 +42,27 @@ func (db *DB) Sweep(stop func() bool) (deleted []piece.ID, err error) {
 		}
 		return true, err
 	})
-	return deleted, err
+}
+
+// freeGoal returns how many bytes a sweep should leave free, or zero if there
+// are enough.
+func (db *DB) freeGoal() (goal int64, err error) {
+	defer db.guard(&err, trapFaults())
+	pages, err := lastCommit(db.file)
+	if err != nil {
+		return 0, err
+	}
+	free, err := pages.freeBytes()
+	size := int64(pages.end * pages.pageSize)
+	grown := size - db.sizeAtSweep
+	db.sizeAtSweep = size
+	switch {
+	case grown > 0: // Whatever is free was too little, or too scattered.
+		return max(db.reserve, free+2*grown), err
+	case free < db.reserve/2:
+		return db.reserve, err
+	}
+	return 0, err
 }
 
 func (db *DB) deadSpaces() (dead []SpaceID, err error) {
@@ -51,21 +80,17 @@ func (db *DB) deadSpaces() (dead []SpaceID, err error) {
 }
 
 // sweepPieces works off one value of the released bucket.
-func (w *writer) sweepPieces(key, value []byte) (deleted []piece.ID, err error) {
+func (w *writer) sweepPieces(key, value []byte) error {
 	list, err := unseal(key, value)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, id := range PieceList(list).IDs() {
-		gone, err := w.drop(id)
-		if err != nil {
-			return nil, err
-		}
-		if gone {
-			deleted = append(deleted, id)
+		if err := w.drop(id); err != nil {
+			return err
 		}
 	}
-	return deleted, w.released.Delete(key)
+	return w.released.Delete(key)
 }
 
 // sweepBlock deletes the first block of a dead space, or else its last trace.
@@ -78,15 +103,20 @@ func (w *writer) sweepBlock(space SpaceID) (gone bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	var lost []piece.ID
-	for rest := b.entries; len(rest) > 0; {
-		var e entry
-		e, rest = firstEntry(rest)
-		lost = append(lost, distinct(e.pieces().IDs())...)
-	}
-	if err := w.release(lost); err != nil {
+	if err := w.release(b.appendReferences(nil)); err != nil {
 		return false, err
 	}
 	w.cost += pageCost
+	w.free += int64(len(value))
 	return false, w.delete(w.blocks, key)
+}
+
+// appendReferences appends a piece once for each of b's records that refers to it.
+func (b block) appendReferences(ids []piece.ID) []piece.ID {
+	for rest := b.entries; len(rest) > 0; {
+		var e entry
+		e, rest = firstEntry(rest)
+		ids = append(ids, distinct(e.pieces().IDs())...)
+	}
+	return ids
 }

@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 const (
@@ -22,11 +23,14 @@ type writer struct {
 
 	meta, blocks, counts, pieces, refs, stage, released *bolt.Bucket
 
-	leaves leafGuard
-	cost   int
+	leaves  leafGuard
+	cost    int
+	limit   int      // on cost
+	free    int64    // about how many bytes of the file are free, or will be after the commit
+	dropped piece.ID // the latest that was deleted
 }
 
-func (w *writer) full() bool { return w.cost >= transactionCost }
+func (w *writer) full() bool { return w.cost >= w.limit }
 
 // put seals and stores a value that began as newValue. Neither slice may be reused.
 func (w *writer) put(bucket *bolt.Bucket, key, value []byte) error {
@@ -47,7 +51,6 @@ func (w *writer) delete(bucket *bolt.Bucket, key []byte) error {
 // update runs one write transaction, after creating the named buckets.
 func (db *DB) update(write func(*writer) error, create ...[]byte) (err error) {
 	defer db.guard(&err, trapFaults())
-	defer db.dismissReaders()()
 	transaction := func() error {
 		tx, pages, err := db.begin(true)
 		if err != nil {
@@ -67,10 +70,16 @@ func (db *DB) update(write func(*writer) error, create ...[]byte) (err error) {
 		// New pieces only ever go at the end, so their pages need no spare room.
 		w.pieces.FillPercent, w.refs.FillPercent = 1, 1
 		w.leaves = leafGuard{pages, db.unread, map[uint64]branch{}}
+		if w.free, err = pages.freeBytes(); err != nil {
+			return db.blame(err)
+		}
+		// Each commit writes the whole free list, so a long one calls for fewer commits.
+		list := w.free / int64(pages.pageSize) * 8
+		w.limit = transactionCost + int(min(4*list, 3*transactionCost))
 		if err := write(w); err != nil {
 			return db.blame(err)
 		}
-		return tx.Commit()
+		return db.commit(tx)
 	}
 	err = db.dir.Commit(filepath.Base(db.path), transaction)
 	if err != nil && !errors.Is(err, ErrDamaged) {
@@ -94,26 +103,4 @@ func (db *DB) repeat(step func(*writer) (more bool, err error)) error {
 		}
 	}
 	return nil
-}
-
-// dismissReaders closes idle readers until the returned function is called at
-// the end of a commit. Left open, they would block a remap forever.
-func (db *DB) dismissReaders() (committed func()) {
-	db.readers.closeIdle()
-	stop, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for tick := time.Tick(5 * time.Millisecond); ; db.readers.closeIdle() {
-			select {
-			case <-tick:
-			case <-stop:
-				return
-			}
-		}
-	}()
-	return func() {
-		db.readers.commits.Add(1)
-		close(stop)
-		<-stopped
-	}
 }
