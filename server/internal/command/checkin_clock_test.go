@@ -74,7 +74,7 @@ func TestCheckinTodayAcrossClockChanges(t *testing.T) {
 		{"04:00", "2024-11-03T08:59:59Z", "2024-11-02"},
 		{"04:00", "2024-11-03T09:00:00Z", "2024-11-03"},
 		{"01:30", "2024-11-03T05:30:00Z", "2024-11-03"},
-		{"01:30", "2024-11-03T06:00:00Z", "2024-11-02"},
+		{"01:30", "2024-11-03T06:00:00Z", "2024-11-03"},
 		{"01:30", "2024-11-03T06:30:00Z", "2024-11-03"},
 	} {
 		t.Run(c.dayStart+" at "+c.now, func(t *testing.T) {
@@ -86,6 +86,25 @@ func TestCheckinTodayAcrossClockChanges(t *testing.T) {
 			h.advance(72 * time.Hour)
 			h.expect("CHECKIN.SIGN b queued "+c.now, signed(1, c.today, 1, 1, 2))
 		})
+	}
+}
+
+func TestCheckinDayTurnsOnce(t *testing.T) {
+	for _, c := range []struct{ settings, first, second, today string }{
+		{"TZ Europe/Berlin DAYSTART 02:30", "2024-10-27T00:50:00Z", "2024-10-27T01:10:00Z", "2024-10-27"},
+		// Clocks that go back from 00:01, at midnight, and from midnight.
+		{"TZ America/St_Johns", "2010-11-07T02:30:30Z", "2010-11-07T03:00:00Z", "2010-11-07"},
+		{"TZ America/Havana", "2024-11-03T04:30:00Z", "2024-11-03T05:30:00Z", "2024-11-03"},
+		{"TZ America/Santiago", "2024-04-07T02:59:59Z", "2024-04-07T03:59:59Z", "2024-04-06"},
+	} {
+		h := newHarness(t)
+		h.given("CHECKIN.CONFIG b " + c.settings)
+		h.setClockTo(c.first)
+		h.expect("CHECKIN.SIGN b u", signed(1, c.today, 1, 1, 1))
+		h.setClockTo(c.second)
+		h.expect("CHECKIN.SIGN b u", signed(0, c.today, 1, 1, 0))
+		h.expect("CHECKIN.SIGN b u "+c.first, signed(0, c.today, 1, 1, 0))
+		h.expect("CHECKIN.STREAK b u", integer(1))
 	}
 }
 
@@ -115,9 +134,7 @@ func TestCheckinCrashBeforeMidnightKeepsItsDates(t *testing.T) {
 		"CHECKIN.HOLIDAY b yesterday REST", "CHECKIN.TRIM b 2024-10-28", "CHECKIN.STORE segment b yesterday")
 	h.setClockTo("2024-11-01T11:00:00Z")
 	h.crash()
-	zone, err := time.LoadLocation("Pacific/Kiritimati")
-	h.must(err)
-	h.configure(Options{Zone: zone})
+	h.given("CHECKIN.CONFIG b TZ Pacific/Kiritimati")
 	h.expect("CHECKIN.CALENDAR b u 2024-10-27..today", `"010M100"`)
 	h.expect("CHECKIN.CALENDAR b away 2024-10-27..today", `"000-E00"`)
 	h.expect("EXISTS segment", integer(0))

@@ -85,12 +85,17 @@ func newNaiveBoard() *naiveBoard {
 	}
 }
 
-func (b *naiveBoard) dayAt(instant time.Time, zone *time.Location) naiveDay {
-	wall := instant.In(zone)
-	if wall.Format("15:04") < b.dayStart {
-		return naiveDayOf(wall) - 1
+// dayAt returns the latest day that the wall clock has shown.
+func (b *naiveBoard) dayAt(instant time.Time, zone *time.Location) (latest naiveDay) {
+	for ago := range time.Duration(61) {
+		wall := instant.Add(-ago * time.Minute).In(zone)
+		day := naiveDayOf(wall)
+		if wall.Format("15:04") < b.dayStart {
+			day--
+		}
+		latest = max(latest, day)
 	}
-	return naiveDayOf(wall)
+	return latest
 }
 
 func (b *naiveBoard) mark(user string, day naiveDay, mark byte) {
