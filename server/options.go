@@ -38,8 +38,13 @@ type Options struct {
 	// SlowlogLength is the most entries in SLOWLOG: 128 by default.
 	SlowlogLength *int
 
-	// Zone decides what day it is for the check-in commands: time.Local by default.
+	// Zone decides what day it is for a check-in board that has no zone: by default
+	// the one that TZ names, or time.Local. Such a board takes Zone for good at its
+	// next change, unless Zone has no IANA name, as most of time.FixedZone's do not.
 	Zone *time.Location
+	// LeaveZonesOpen keeps boards from taking Zone. It is for a tool that fills a
+	// folder which another server will serve.
+	LeaveZonesOpen bool
 	// Now is the clock for expiry, check-ins and TIME: time.Now by default.
 	// Many goroutines call it at once.
 	Now func() time.Time

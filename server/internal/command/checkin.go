@@ -79,15 +79,15 @@ func (f *checkins) sign(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	changed, err := q.apply(c, change)
+	board, changed, err := c.changeBoard(q.key, change)
 	if err != nil {
 		return err
 	}
 	rank := 0
 	if changed > 0 {
-		rank = q.board.Signed(day)
+		rank = board.Signed(day)
 	}
-	c.replyCheckIn(q.board.User(q.user), day, changed, rank)
+	c.replyCheckIn(board.User(q.user), day, changed, rank)
 	return nil
 }
 
@@ -125,7 +125,7 @@ func (f *checkins) unsign(c *call, args [][]byte) error {
 
 // replyChanged makes a change and replies with how much it changed.
 func (c *call) replyChanged(key []byte, change checkin.Change) error {
-	changed, err := c.tx.ChangeBoard(key, change)
+	_, changed, err := c.changeBoard(key, change)
 	if err != nil {
 		return err
 	}

@@ -78,11 +78,11 @@ func (f *checkins) makeUp(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	changed, err := q.apply(c, change)
+	board, changed, err := c.changeBoard(q.key, change)
 	if err != nil {
 		return err
 	}
-	c.replyCheckIn(q.board.User(q.user), day, changed, 0)
+	c.replyCheckIn(board.User(q.user), day, changed, 0)
 	return nil
 }
 

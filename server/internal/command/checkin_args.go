@@ -53,7 +53,7 @@ func (f *checkins) openBoard(c *call, key []byte, zone *time.Location) (*checkin
 	}
 	settings := board.Settings()
 	if zone == nil {
-		if zone, err = f.zones.ofBoard(settings, c.zone); err != nil {
+		if zone, err = f.zones.ofBoard(settings, c.engine.zone); err != nil {
 			return nil, checkin.Clock{}, err
 		}
 	}
@@ -78,12 +78,23 @@ func prefetchUsers(c *call, key []byte, users [][]byte) {
 	}
 }
 
-// apply makes a change, and brings q.board up to date.
-func (q *userArgs) apply(c *call, change checkin.Change) (changed int, err error) {
-	if changed, err = c.tx.ChangeBoard(q.key, change); changed > 0 {
-		q.board, err = c.tx.Board(q.key)
+// changeBoard makes a change, and returns the board as it is then. A changed
+// board that has no zone takes the server's in the same transaction, so that its
+// days stay put when it is served from another zone.
+func (c *call) changeBoard(key []byte, change checkin.Change) (board *checkin.Board, changed int, err error) {
+	if changed, err = c.tx.ChangeBoard(key, change); err != nil {
+		return nil, 0, err
 	}
-	return changed, err
+	if board, err = c.tx.Board(key); err != nil || changed == 0 {
+		return board, changed, err
+	}
+	if settings := board.Settings(); settings.Zone == "" && c.engine.zone.forBoards != "" {
+		settings.Zone = c.engine.zone.forBoards
+		if change, err = checkin.Configure(settings); err == nil {
+			board, _, err = c.changeBoard(key, change)
+		}
+	}
+	return board, changed, err
 }
 
 // pastDay returns the given date, which must not be after today, or else today.

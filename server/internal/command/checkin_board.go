@@ -24,8 +24,8 @@ func (f *checkins) boardCommands() []command {
 	}, {
 		name:   "CHECKIN.TRIM",
 		syntax: "board date [TZ zone]",
-		summary: "Erases every user's marks before a date; the users, settings and holidays stay. " +
-			"Returns the number of check-ins erased.",
+		summary: "Erases every user's marks before a date, which must not be after today; the users, settings " +
+			"and holidays stay. Returns the number of check-ins erased.",
 		arity: -3,
 		keys:  writesKey(1),
 		flags: write,
@@ -87,7 +87,7 @@ func (f *checkins) trim(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	day, err := clock.ParseDate(args[1])
+	day, err := parsePastDay(clock, args[1])
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (f *checkins) trim(c *call, args [][]byte) error {
 		return err
 	}
 	erased := board.CheckInsBefore(day)
-	if _, err := c.tx.ChangeBoard(args[0], change); err != nil {
+	if _, _, err := c.changeBoard(args[0], change); err != nil {
 		return err
 	}
 	c.reply.Int(int64(erased))

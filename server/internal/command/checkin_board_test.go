@@ -64,6 +64,27 @@ func TestCheckinTrimOfLeaveAloneIsDurable(t *testing.T) {
 	h.expect("CHECKIN.CALENDAR b u yesterday..today", `"0E"`)
 }
 
+func TestCheckinTrimRefusesTheFuture(t *testing.T) {
+	h := newHarness(t)
+	h.given("CHECKIN.LOAD b u yesterday today")
+	h.setClockTo("2024-10-06T11:00:00Z")
+	for _, date := range []string{"2062-01-01", "2024-10-07", "2024-10-07T00:00:00Z", "2024-10-06 TZ Etc/GMT+12"} {
+		h.expectError("CHECKIN.TRIM b "+date, "is in the future")
+	}
+	h.expect("CHECKIN.TRIM b today", integer(1))
+	h.expect("CHECKIN.COUNT b u", integer(1))
+}
+
+func TestCheckinReplaysATrimOfAFutureDate(t *testing.T) {
+	h := newHarness(t)
+	h.given("CHECKIN.SIGN b u")
+	h.setClockTo("2062-01-01T12:00:00Z")
+	h.given("CHECKIN.TRIM b today", "CHECKIN.SIGN b other 2024-10-06")
+	h.setClockTo("2024-10-06T12:00:00Z")
+	h.crash()
+	h.expect("CHECKIN.USERS b 0 all", numbered(`"0"`, numbered(`"other"`)))
+}
+
 func TestCheckinScreenDoesNotAllocate(t *testing.T) {
 	h := newHarness(t)
 	h.do("CHECKIN.CONFIG b TZ Asia/Tokyo WEEKEND sat,sun")

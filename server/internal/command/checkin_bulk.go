@@ -63,7 +63,7 @@ func (f *checkins) load(c *call, args [][]byte) error {
 	added := 0
 	for _, change := range changes {
 		// Only the change by which the user joins can fail, and nothing has changed before it.
-		changed, err := c.tx.ChangeBoard(args[0], change)
+		_, changed, err := c.changeBoard(args[0], change)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,8 @@ func (f *checkins) settingCommands() []command {
 		name:   "CHECKIN.CONFIG",
 		syntax: "board [TZ zone] [DAYSTART hh:mm] [MAKEUP window quota] [WEEKEND days]",
 		summary: "Changes the settings that are given, all or none, and returns every setting and the number " +
-			"of users. The defaults are the server's zone (TZ default), 00:00, 30 31 and none.",
+			"of users. The defaults are the server's zone at the board's first change, 00:00, 30 31 and none. " +
+			"TZ default takes the server's present zone.",
 		arity: -2,
 		keys:  writesKey(1),
 		flags: write,
@@ -49,8 +50,12 @@ func (f *checkins) configure(c *call, args [][]byte) error {
 		return err
 	}
 	settings, users := board.Settings(), board.UserCount()
+	defaultZone := c.engine.zone.forBoards
+	if board == nil {
+		defaultZone = "" // TZ default alone creates no board, and any change gives it the zone.
+	}
 	for options := args[1:]; len(options) > 0; {
-		if options, err = f.parseSetting(&settings, options); err != nil {
+		if options, err = f.parseSetting(&settings, options, defaultZone); err != nil {
 			return err
 		}
 	}
@@ -58,11 +63,11 @@ func (f *checkins) configure(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err := c.tx.ChangeBoard(args[0], change); err != nil {
+	if _, _, err := c.changeBoard(args[0], change); err != nil {
 		return err
 	}
 	c.reply.Map(6)
-	c.textField("tz", cmp.Or(settings.Zone, c.zone.String()))
+	c.textField("tz", cmp.Or(settings.Zone, c.engine.zone.name, c.engine.zone.String()))
 	c.textField("daystart", fmt.Sprintf("%02d:%02d", settings.DayStart/60, settings.DayStart%60))
 	c.intField("window", settings.Window)
 	c.intField("quota", settings.Quota)
@@ -72,13 +77,13 @@ func (f *checkins) configure(c *call, args [][]byte) error {
 }
 
 // parseSetting reads the first option into s, and returns the others.
-func (f *checkins) parseSetting(s *checkin.Settings, args [][]byte) (rest [][]byte, err error) {
+func (f *checkins) parseSetting(s *checkin.Settings, args [][]byte, defaultZone string) (rest [][]byte, err error) {
 	switch option, values := args[0], args[1:]; {
 	case is(option, "TZ"):
 		if len(values) == 0 {
 			return nil, errMissingZone
 		}
-		s.Zone, err = f.parseBoardZone(values[0])
+		s.Zone, err = f.parseBoardZone(values[0], defaultZone)
 		return values[1:], err
 	case is(option, "DAYSTART"):
 		if len(values) == 0 {
@@ -106,9 +111,9 @@ func (f *checkins) parseSetting(s *checkin.Settings, args [][]byte) (rest [][]by
 	}
 }
 
-func (f *checkins) parseBoardZone(text []byte) (name string, err error) {
+func (f *checkins) parseBoardZone(text []byte, defaultZone string) (name string, err error) {
 	if is(bytes.TrimSpace(text), "DEFAULT") {
-		return "", nil
+		return defaultZone, nil
 	}
 	zone, err := f.zones.find(text)
 	if err != nil {

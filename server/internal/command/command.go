@@ -9,7 +9,6 @@ package command
 
 import (
 	"slices"
-	"time"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
 	"github.com/bitroll/bitroll/storage"
@@ -101,7 +100,6 @@ type handler func(c *call, args [][]byte) error
 type call struct {
 	tx      *storage.Tx // usable by commands flagged write or readOnly
 	reply   *resp.Writer
-	zone    *time.Location // the server's
 	session *Session
 	engine  *Engine
 

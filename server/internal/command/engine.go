@@ -1,15 +1,13 @@
 package command
 
 import (
-	"time"
-
 	"github.com/bitroll/bitroll/storage"
 )
 
 // An Engine holds what all connections share.
 type Engine struct {
 	store    *storage.Store
-	zone     *time.Location
+	zone     serverZone
 	commands *table
 	options  Options
 	settings *Settings
@@ -27,7 +25,7 @@ func NewEngine(store *storage.Store, opts Options) *Engine {
 	opts = opts.withDefaults()
 	settings, commands := newSettings(opts), newTable(allCommands())
 	return &Engine{
-		store: store, zone: opts.Zone, commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
+		store: store, zone: newServerZone(opts), commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
 		clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), settings: settings, slowlog: &slowlog{settings: settings, now: opts.Now},
 		usageBooks: newUsageBooks(len(commands.everyCommand())),
 	}

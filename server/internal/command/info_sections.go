@@ -66,7 +66,7 @@ func (r *report) writeServer() {
 	r.field("server_time_usec", now.UnixMicro())
 	r.field("uptime_in_seconds", uptime)
 	r.field("uptime_in_days", uptime/(24*60*60))
-	r.field("time_zone", now.In(r.zone).Format("MST -07:00"))
+	r.field("time_zone", now.In(r.zone.Location).Format("MST -07:00"))
 }
 
 func (r *report) writeClients() {

@@ -19,12 +19,13 @@ type Options struct {
 	Version       string
 	LogLevel      *slog.LevelVar
 	Config        map[string]string
+	// LeaveZonesOpen keeps boards from taking Zone.
+	LeaveZonesOpen bool
 	// Shutdown starts to stop the server, and does not wait.
 	Shutdown func()
 }
 
 func (o Options) withDefaults() Options {
-	o.Zone = cmp.Or(o.Zone, time.Local)
 	o.Version = cmp.Or(o.Version, "dev")
 	if o.Now == nil {
 		o.Now = time.Now

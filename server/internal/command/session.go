@@ -36,7 +36,7 @@ func (e *Engine) NewSession(w *resp.Writer) *Session {
 		stopwatch:     stopwatch{skip: sampleGap()},
 	}
 	s.meter.book = e.usageBooks[s.client.id%int64(len(e.usageBooks))]
-	s.call = call{tx: e.store.NewTx(), reply: w, zone: e.zone, session: s, engine: e, databases: e.store.Databases()}
+	s.call = call{tx: e.store.NewTx(), reply: w, session: s, engine: e, databases: e.store.Databases()}
 	return s
 }
 
