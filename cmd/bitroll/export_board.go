@@ -84,7 +84,7 @@ func (job *boardExport) report() string {
 		report += fmt.Sprintf("an apostrophe keeps a spreadsheet from changing %s; "+
 			"import removes it, and --verbatim leaves it out for a database\n", phrase.Plural(job.file.Escaped, "id"))
 	}
-	left := "settings, holidays and TTL"
+	left := "time zone, other settings, holidays and TTL"
 	if job.excused > 0 {
 		left = phrase.Plural(job.excused, "excused day") + ", " + left
 	}

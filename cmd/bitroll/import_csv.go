@@ -105,10 +105,11 @@ func (job *csvImport) run(ctx context.Context) (report string, err error) {
 
 // askBoard learns the board's calendar. It makes no folder, as the file may be bad.
 func (job *csvImport) askBoard(ctx context.Context) (err error) {
-	if _, err := localZone(); err != nil {
+	local, err := machineZone()
+	if err != nil {
 		return err
 	}
-	calendar := localCalendar()
+	calendar := localCalendar(local)
 	if job.to.exists() {
 		if job.store, err = job.to.open(ctx, true); err != nil {
 			return err
@@ -155,7 +156,7 @@ func (job *csvImport) notes(s boardcsv.Summary) (lines string) {
 	if s.Instants > 0 {
 		zone := job.zone.String()
 		if job.zone == time.Local {
-			zone, _ = localZone() // askBoard has checked it.
+			zone = describeZone(job.zone)
 		}
 		lines += fmt.Sprintf("\nthe board's zone, %s, gave the day of %s", zone, phrase.Plural(s.Instants, "timestamp"))
 	}

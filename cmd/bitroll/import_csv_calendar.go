@@ -16,8 +16,8 @@ type boardCalendar struct {
 	dayStart time.Duration
 }
 
-func localCalendar() boardCalendar {
-	return boardCalendar{today: time.Now().Format(time.DateOnly), zone: time.Local}
+func localCalendar(zone *time.Location) boardCalendar {
+	return boardCalendar{today: time.Now().In(zone).Format(time.DateOnly), zone: zone}
 }
 
 func askCalendar(ctx context.Context, client *redis.Client, board string) (c boardCalendar, err error) {
@@ -32,7 +32,7 @@ func askCalendar(ctx context.Context, client *redis.Client, board string) (c boa
 	c.dayStart = start.Sub(start.Truncate(24 * time.Hour))
 	c.zone, _ = time.LoadLocation(fmt.Sprint(settings.Val()["tz"])) // A file of plain dates needs none.
 	var instants, want []string
-	if c.zone == time.Local { // The server meant its own machine's.
+	if c.zone == time.Local { // The server meant its own machine's, which has no name.
 		instants, want = c.sampleDayStarts()
 	}
 	days, err := askDays(ctx, client, board, append(instants, "today"))
@@ -50,8 +50,11 @@ func (c boardCalendar) sampleDayStarts() (instants, days []string) {
 	year, month, today := time.Now().Date()
 	for week := 1; week <= 520; week++ {
 		start := time.Date(year, month, today-7*week, 0, int(c.dayStart.Minutes()), 0, 0, c.zone)
+		_, offset := start.Zone()
+		if _, before := start.Add(-24 * time.Hour).Zone(); before != offset {
+			continue // After a clock change, the wall clock alone does not tell the day.
+		}
 		for _, at := range []time.Time{start.Add(-time.Second), start} {
-			_, offset := at.Zone()
 			instants = append(instants, at.Format(time.RFC3339))
 			days = append(days, at.UTC().Add(time.Duration(offset)*time.Second-c.dayStart).Format(time.DateOnly))
 		}

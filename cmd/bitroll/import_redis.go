@@ -45,7 +45,7 @@ func importRedis(ctx context.Context, args []string, stdout, stderr io.Writer) e
 		}
 		defer os.RemoveAll(job.to.dir)
 	}
-	if _, err := localZone(); err != nil && job.layout != nil && !job.to.isServer() {
+	if _, err := machineZone(); err != nil && job.layout != nil && !job.to.isServer() {
 		return err
 	}
 	job.to.databases = from.Databases(job.options.Databases)

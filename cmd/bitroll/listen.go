@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"net"
 	"net/netip"
@@ -14,7 +13,7 @@ import (
 
 type listener struct {
 	net.Listener
-	tls       *tls.Config // nil for plain text
+	tls       *serverTLS // nil for plain text
 	dashboard bool
 }
 
@@ -65,7 +64,7 @@ func listen(ctx context.Context, cfg config.Config) (open listeners, err error) 
 }
 
 // addTCP listens on the same port at every address.
-func (open *listeners) addTCP(addresses []bindAddress, port config.Port, encryption *tls.Config) error {
+func (open *listeners) addTCP(addresses []bindAddress, port config.Port, encryption *serverTLS) error {
 	if port == config.PortOff {
 		return nil
 	}
@@ -118,6 +117,16 @@ func (open listeners) close() {
 	for _, l := range open {
 		_ = l.Close()
 	}
+}
+
+// encryption returns what the TLS listeners share, or nil if there are none.
+func (open listeners) encryption() *serverTLS {
+	for _, l := range open {
+		if l.tls != nil {
+			return l.tls
+		}
+	}
+	return nil
 }
 
 // kind is the listener's name in the log.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	_ "time/tzdata" // zone names work on a machine that has no zone files
 
 	"github.com/redis/go-redis/v9/logging"
 
@@ -42,7 +41,8 @@ Usage:
 
 Options, each with its default or an <example>. A file takes them without the dashes.
 %s
-Check-ins follow the machine's time zone, or TZ if set: TZ=Asia/Tokyo bitroll
+A new check-in board takes the machine's time zone, or TZ if set: TZ=Asia/Tokyo bitroll
+SIGHUP reopens the log file and reloads the TLS certificates.
 `
 
 // usageError is a wrong call. Its text suggests the right one.
@@ -56,6 +56,7 @@ type incompleteError string
 func (e incompleteError) Error() string { return string(e) }
 
 func main() {
+	abortOnCrash()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	// When a pipe's reader leaves, a write must fail instead of ending the process with its folder open.
@@ -105,11 +106,14 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 			return printVersion(args[1:], stdout)
 		}
 	}
+	// From here to the exit, SIGHUP does not end a server. One that comes early waits in the channel.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
 	cfg, err := config.Load(args, os.Getenv(config.PasswordVariable))
 	if errors.Is(err, config.ErrHelp) {
 		return err
 	} else if err != nil {
 		return usageError(err.Error())
 	}
-	return serve(ctx, cfg, stderr)
+	return serve(ctx, cfg, hangups, stderr)
 }

@@ -12,14 +12,15 @@ import (
 	"strings"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
+	"github.com/bitroll/bitroll/internal/zone"
 	"github.com/bitroll/bitroll/server"
 	"github.com/bitroll/bitroll/storage"
 )
 
 // serve runs the server until ctx ends, a client says SHUTDOWN, or the disk or
 // a listener fails.
-func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error) {
-	zone, err := localZone()
+func serve(ctx context.Context, cfg config.Config, hangups <-chan os.Signal, stderr io.Writer) (err error) {
+	local, err := machineZone()
 	if err != nil {
 		return err
 	}
@@ -41,13 +42,17 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 	}
 	level := new(slog.LevelVar)
 	level.Set(cfg.LogLevel)
-	log, closeLog, err := openLog(cfg.LogFile, level, stderr)
+	log, err := openLog(cfg.LogFile, level, stderr)
 	if err != nil {
 		return err
 	}
-	defer func() { closeLog(err) }()
+	defer func() { log.close(err) }()
+	defer onEach(hangups, func() { reload(log, open.encryption()) })()
 	if len(cfg.Ignored) > 0 {
 		log.Info("these directives have no effect here", "directives", strings.Join(cfg.Ignored, " "))
+	}
+	if zone.Name(local) == "" {
+		log.Warn("check-in boards cannot keep the machine's time zone, whose name is unknown; set one, such as TZ=Asia/Tokyo")
 	}
 
 	srv, err := server.Open(server.Options{
@@ -55,7 +60,7 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 		Databases: cfg.Databases, MaxClients: cfg.MaxClients, Timeout: cfg.Timeout,
 		SlowlogMicros: &cfg.SlowlogMicros, SlowlogLength: &cfg.SlowlogLength,
 		Password: cfg.Password, KeepPassword: cfg.ProtectedMode && open.beyondLoopback(),
-		Log: log, LogLevel: level, Version: currentVersion(), Config: open.chosenPorts(cfg).Report(),
+		Zone: local, Log: log.Logger, LogLevel: level, Version: currentVersion(), Config: open.chosenPorts(cfg).Report(),
 	})
 	if errors.Is(err, storage.ErrInUse) {
 		return fmt.Errorf("%w; choose another --dir", err)
@@ -63,10 +68,10 @@ func serve(ctx context.Context, cfg config.Config, stderr io.Writer) (err error)
 		return err
 	}
 	// Only the folder's owner may replace the pid file.
-	defer writePidFile(cfg.PidFile, log)()
+	defer writePidFile(cfg.PidFile, log.Logger)()
 	log.With("version", currentVersion()).With(open.addresses()...).
-		Info("ready", "dir", cfg.Dir, "zone", zone, "appendfsync", cfg.Sync)
-	if err := serveAll(ctx, srv, open, cfg.HTTP.Names(), log); err != nil {
+		Info("ready", "dir", cfg.Dir, "zone", describeZone(local), "appendfsync", cfg.Sync)
+	if err := serveAll(ctx, srv, open, cfg.HTTP.Names(), log.Logger); err != nil {
 		return err
 	}
 	log.Info("stopped")
@@ -86,7 +91,7 @@ func serveAll(ctx context.Context, srv *server.Server, open listeners, httpNames
 			case l.dashboard:
 				results <- srv.ServeDashboard(l.Listener, httpNames...)
 			case l.tls != nil:
-				results <- srv.ServeTLS(l.Listener, l.tls)
+				results <- srv.ServeTLS(l.Listener, l.tls.config())
 			default:
 				results <- srv.Serve(l.Listener)
 			}
@@ -99,6 +104,37 @@ func serveAll(ctx context.Context, srv *server.Server, open listeners, httpNames
 	return err
 }
 
+// onEach calls act for every signal. stop waits for a call that is under way.
+func onEach(signals <-chan os.Signal, act func()) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-signals:
+				act()
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { done <- struct{}{} }
+}
+
+// reload answers SIGHUP. encryption is nil without a TLS port.
+func reload(log *serverLog, encryption *serverTLS) {
+	log.reopen()
+	if encryption != nil {
+		if err := encryption.load(); err != nil {
+			log.Error("cannot reload the certificates; the old ones stay in use", "error", err)
+		} else {
+			log.Info("reloaded the certificates")
+		}
+	}
+	if log.path == "" && encryption == nil {
+		log.Info("SIGHUP found no log file or certificate to reload")
+	}
+}
+
 // makeDirFor creates the data folder ahead of the store, if file is to lie in it.
 func makeDirFor(file, dir string) error {
 	parent, err := filepath.Abs(filepath.Dir(file))
@@ -106,26 +142,6 @@ func makeDirFor(file, dir string) error {
 		return err
 	}
 	return storage.MakeFolder(dir)
-}
-
-// openLog logs to path or, without one, to stderr. The function that it
-// returns ends the log; a file gets the failure, which stderr gets anyway.
-func openLog(path string, level slog.Leveler, stderr io.Writer) (*slog.Logger, func(failure error), error) {
-	options := &slog.HandlerOptions{Level: level}
-	if path == "" {
-		return slog.New(slog.NewTextHandler(stderr, options)), func(error) {}, nil
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%w; choose another --logfile", err)
-	}
-	log := slog.New(slog.NewTextHandler(file, options))
-	return log, func(failure error) {
-		if failure != nil {
-			log.Error("failed", "error", failure)
-		}
-		_ = file.Close()
-	}, nil
 }
 
 // writePidFile only warns if it fails, as Redis does: stock files name a folder

@@ -80,7 +80,7 @@ func (p *place) openFolder(create bool) (*store, error) {
 	if err := findData(dir); err != nil && !create {
 		return nil, fmt.Errorf("%w; choose another --dir, or give a running server's --port", err)
 	}
-	opts := server.Options{Dir: dir, Databases: max(usualDatabases, p.databases)}
+	opts := server.Options{Dir: dir, Databases: max(usualDatabases, p.databases), LeaveZonesOpen: true}
 	if !create {
 		opts.MaxMemory = readOnceMemory
 	}
