@@ -161,7 +161,8 @@ func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error)
 }
 
 // add appends a copy of k, unless it is out of range. Once a source has added
-// limit keys since start, the range ends with the last one's hash.
+// limit keys since start, the range ends with the last hash that shares the last
+// one's cursor.
 func (l *listing) add(start, limit int, k listed) bool {
 	if k.hash > l.through {
 		return false
@@ -169,7 +170,7 @@ func (l *listing) add(start, limit int, k listed) bool {
 	l.text = append(l.text, k.key...)
 	k.key = l.text[len(l.text)-len(k.key):]
 	if l.keys = append(l.keys, k); len(l.keys)-start >= limit {
-		l.through = k.hash
+		l.through = k.hash | belowCursor
 	}
 	return true
 }

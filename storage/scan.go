@@ -8,10 +8,31 @@ import (
 // maxListed bounds how many keys one step of a walk handles under a shard's mutex.
 const maxListed = 512
 
+// A cursor is the leading 53 bits of a hash, because some clients hold it in a
+// double. Keys that differ only in the other bits are met in the same step.
+const (
+	cursorShift = 64 - 53
+	cursorLimit = 1 << (64 - cursorShift)
+	belowCursor = 1<<cursorShift - 1
+)
+
+// hashAt returns the hash from which a cursor goes on. Version 0.1.0 handed out
+// whole hashes, which a walk may carry across an upgrade.
+func hashAt(cursor uint64) uint64 {
+	if cursor >= cursorLimit {
+		return cursor
+	}
+	return cursor << cursorShift
+}
+
+// ShareBefore returns about what share of the keys, from 0 to 1, a walk has met
+// when it reaches a cursor.
+func ShareBefore(cursor uint64) float64 { return float64(hashAt(cursor)) / (1 << 64) }
+
 // Scan visits about count keys of the selected database, from a cursor on, and
-// returns the next cursor. A walk starts and ends with 0. It meets each key that
-// exists throughout exactly once, because a cursor is just a place in the order
-// of hashes. visit must not keep the key.
+// returns the next cursor, which is below 2^53. A walk starts and ends with 0. It
+// meets each key that exists throughout exactly once, because a cursor is just a
+// place in the order of hashes. visit must not keep the key.
 func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) (next uint64, err error) {
 	return tx.Survey(cursor, count, func(key []byte, kind Kind, _ int) { visit(key, kind) })
 }
@@ -24,14 +45,14 @@ func (tx *Tx) Survey(cursor uint64, count int, visit func(key []byte, kind Kind,
 	if tx.Size() == 0 {
 		return 0, nil
 	}
-	for {
-		through, err := tx.listKeys(cursor, min(count, maxListed), func(k *listed) {
+	for from := hashAt(cursor); ; {
+		through, err := tx.listKeys(from, min(count, maxListed), func(k *listed) {
 			if count--; k.deadline == 0 || !expired(k.deadline, tx.Now().UnixMilli()) {
 				visit(k.key, k.kind, k.short)
 			}
 		})
-		if cursor = through + 1; err != nil || cursor == 0 || count <= 0 {
-			return cursor, err
+		if from = through + 1; err != nil || from == 0 || count <= 0 {
+			return from >> cursorShift, err
 		}
 	}
 }
@@ -49,7 +70,7 @@ func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
 			key = bytes.Clone(candidate)
 		}
 	}
-	for cursor, laps := rand.Uint64(), 0; met == 0 && laps < 2 && err == nil; laps += one(cursor == 0) {
+	for cursor, laps := rand.Uint64N(cursorLimit), 0; met == 0 && laps < 2 && err == nil; laps += one(cursor == 0) {
 		cursor, err = tx.Scan(cursor, neighbours, choose)
 	}
 	return key, met > 0, err
@@ -77,4 +98,5 @@ func (tx *Tx) sampleMemory() (key []byte, ok bool) {
 }
 
 // CursorAt returns the cursor from which [Tx.Scan] meets key, if it exists, in its first step.
-func (tx *Tx) CursorAt(key []byte) uint64 { return tx.store.hash(key) }
+// Several keys may share one.
+func (tx *Tx) CursorAt(key []byte) uint64 { return tx.store.hash(key) >> cursorShift }

@@ -6,13 +6,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/bitroll/bitroll/internal/info"
 	"github.com/bitroll/bitroll/internal/phrase"
+	"github.com/bitroll/bitroll/storage"
 )
 
 // exportCommands writes the commands that rebuild the chosen keys in Redis.
@@ -82,7 +82,7 @@ func (e *exporter) writeMatching(ctx context.Context, match string, reached func
 	go e.readAhead(ctx, match, batches)
 	for b := range batches { // to the end even after a failure, so that no read outlives the store
 		if err = cmp.Or(err, <-b.done); err == nil {
-			reached(float64(b.cursor) / math.MaxUint64) // A cursor is a place among evenly spread hashes.
+			reached(storage.ShareBefore(b.cursor))
 			err = e.writeBatch(ctx, b)
 		}
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -19,6 +20,9 @@ func (h *harness) walk(options string, between func()) map[string]int {
 		lines := strings.Fields(string(h.send(splitLine("SCAN " + cursor + " " + options))))
 		for i := 5; i < len(lines); i += 2 {
 			met[lines[i]]++
+		}
+		if _, err := strconv.ParseUint(lines[2], 10, 53); err != nil {
+			h.t.Fatalf("a double cannot hold the cursor: %v", err)
 		}
 		if cursor = lines[2]; cursor == "0" {
 			return met

@@ -61,7 +61,7 @@ func keysPage(v *view) page {
 		}
 	}
 	if next != 0 {
-		list.Progress = math.Floor(percent(next, math.MaxUint64))
+		list.Progress = math.Floor(100 * storage.ShareBefore(next))
 		list.Next = "keys?" + url.Values{
 			"db": {strconv.Itoa(v.db)}, "q": {list.Search}, "type": {list.Type}, "cursor": {strconv.FormatUint(next, 10)},
 		}.Encode()
@@ -77,7 +77,7 @@ func matcher(search []byte) func(key []byte) bool {
 	return func(key []byte) bool { return bytes.Contains(key, search) }
 }
 
-// find returns up to a page of keys, and the cursor of the rest.
+// find returns about a page of keys, and the cursor of the rest.
 func (v *view) find(cursor uint64, wanted func(key []byte, kind storage.Kind) bool) (keys [][]byte, next uint64) {
 	for walked := 0; walked < v.left.keys; walked += keysPerStep {
 		cursor = v.step(cursor, func(key []byte, kind storage.Kind, _ int) {
@@ -89,9 +89,17 @@ func (v *view) find(cursor uint64, wanted func(key []byte, kind storage.Kind) bo
 			break
 		}
 	}
-	if len(keys) <= keysPerPage {
-		return keys, cursor
+	return firstPage(keys, cursor, v.tx.CursorAt)
+}
+
+// firstPage cuts the keys that a walk met before cursor down to a page. Keys that
+// share a cursor stay together, since the next page would repeat them otherwise.
+func firstPage(keys [][]byte, cursor uint64, cursorAt func(key []byte) uint64) (first [][]byte, next uint64) {
+	slices.SortFunc(keys, func(a, b []byte) int { return cmp.Compare(cursorAt(a), cursorAt(b)) })
+	for end := keysPerPage; end < len(keys); end++ {
+		if next := cursorAt(keys[end]); next != cursorAt(keys[end-1]) {
+			return keys[:end], next
+		}
 	}
-	slices.SortFunc(keys, func(a, b []byte) int { return cmp.Compare(v.tx.CursorAt(a), v.tx.CursorAt(b)) })
-	return keys[:keysPerPage], v.tx.CursorAt(keys[keysPerPage])
+	return keys, cursor
 }

@@ -45,6 +45,22 @@ func TestListMeetsEachKeyOnce(t *testing.T) {
 	f.get("keys?q=key:0777").shows("key:0777 string") // wherever it lies
 }
 
+func TestPageKeepsKeysOfOneCursorTogether(t *testing.T) {
+	const walkedTo = 1000
+	// Here a key's cursor is its length, and three keys share the last one of a page.
+	var keys [][]byte
+	for length := range keysPerPage {
+		keys = append(keys, make([]byte, length+1))
+	}
+	keys = append(keys, make([]byte, keysPerPage), make([]byte, keysPerPage))
+	cursorAt := func(key []byte) uint64 { return uint64(len(key)) }
+	for want, met := range map[uint64][][]byte{walkedTo: keys, 700: append([][]byte{make([]byte, 700)}, keys...)} {
+		if first, next := firstPage(met, walkedTo, cursorAt); len(first) != len(keys) || next != want {
+			t.Errorf("got %d keys and cursor %d, want %d and %d", len(first), next, len(keys), want)
+		}
+	}
+}
+
 func TestSearch(t *testing.T) {
 	f := newFixture(t)
 	f.do("MSET", "sign", 1, "sign:1", 1, "design[1]", 1, "\xff", 1)
