@@ -107,9 +107,17 @@ func (r request) has(word string) bool {
 }
 
 // differsOnPurpose finds the cases of testdata/differences.txt that the grammar
-// cannot rule out: a value that damage moved into an offset's place, and
-// saturating with a value near -2^63.
+// cannot rule out: a digest of the wrong length beside GET, a value that damage
+// moved into an offset's place, and saturating with a value near -2^63.
 func (r request) differsOnPurpose() bool {
+	if r.name() == "SET" && r.has("GET") {
+		const digestLength = 16
+		for i := 4; i < len(r); i++ {
+			if option := r[i-1 : i]; (option.has("IFDEQ") || option.has("IFDNE")) && len(r[i]) != digestLength {
+				return true
+			}
+		}
+	}
 	if !strings.HasPrefix(r.name(), "BITFIELD") {
 		return false
 	}

@@ -33,9 +33,11 @@ func allCommands() []command {
 		group{"Strings", "string", "@string"}.of(
 			stringCommands(),
 			stringVariantCommands(),
+			stringConditionCommands(),
 			manyStringCommands(),
 			stringRangeCommands(),
 			counterCommands(),
+			boundedCounterCommands(),
 		),
 		group{"Sets", "set", "@set"}.of(setCommands()),
 		group{"Keys", "generic", "@keyspace"}.of(

@@ -103,22 +103,33 @@ func decrBy(c *call, args [][]byte) error {
 }
 
 func (c *call) addInteger(key []byte, delta int64) error {
-	value, exists, err := c.tx.Bitmap(key)
+	old, err := c.integerAt(key)
 	if err != nil {
 		return err
 	}
-	old, ok := integerIn(value)
-	if exists && !ok {
-		return errNotInteger
-	}
-	sum := old + delta
-	if (sum < old) != (delta < 0) {
+	sum, fits := addInt64(old, delta)
+	if !fits {
 		return errIncrementOverflow
 	}
 	c.buffer = strconv.AppendInt(c.buffer[:0], sum, 10)
 	c.tx.Put(key, c.buffer, c.tx.Deadline(key))
 	c.reply.Int(sum)
 	return nil
+}
+
+func addInt64(a, b int64) (sum int64, fits bool) { return a + b, (a+b < a) == (b < 0) }
+
+// integerAt returns a key's integer, which is 0 if the key is missing.
+func (c *call) integerAt(key []byte) (int64, error) {
+	value, exists, err := c.tx.Bitmap(key)
+	if err != nil {
+		return 0, err
+	}
+	n, ok := integerIn(value)
+	if exists && !ok {
+		return 0, errNotInteger
+	}
+	return n, nil
 }
 
 // integerIn returns the integer that a value spells, or 0 and false.
@@ -129,15 +140,20 @@ func integerIn(value *bitmap.Bitmap) (int64, bool) {
 	return 0, false
 }
 
+// readFloat sets z to a key's number, and leaves it alone if the key is missing.
+func (c *call) readFloat(z *big.Float, key []byte) error {
+	value, exists, err := c.tx.Bitmap(key)
+	if exists && (value.Len() > longdouble.MaxLength || !longdouble.Parse(z, c.expand(value, 0, value.Len()))) {
+		return errNotFloat
+	}
+	return err
+}
+
 func incrByFloat(c *call, args [][]byte) error {
 	key := args[0]
-	value, exists, err := c.tx.Bitmap(key)
-	if err != nil {
-		return err
-	}
 	var sum, delta big.Float
-	if exists && (value.Len() > longdouble.MaxLength || !longdouble.Parse(&sum, c.expand(value, 0, value.Len()))) {
-		return errNotFloat
+	if err := c.readFloat(&sum, key); err != nil {
+		return err
 	}
 	if !longdouble.Parse(&delta, args[1]) {
 		return errNotFloat

@@ -107,7 +107,7 @@ func (r *keyRange) writeSpec(w *resp.Writer) {
 	}
 	if r.counted {
 		writeSearch(w, "begin_search", "index", specField{"index", r.first - 1})
-		writeSearch(w, "find_keys", "keynum", specField{"keynumidx", 0}, specField{"firstkey", 1}, specField{"keystep", 1})
+		writeSearch(w, "find_keys", "keynum", specField{"keynumidx", 0}, specField{"firstkey", 1}, specField{"keystep", 1 + r.skip})
 		return
 	}
 	last := r.last

@@ -33,10 +33,10 @@ func (r *keyRange) in(request [][]byte) [][]byte {
 	switch {
 	case r.counted:
 		n, ok := resp.ParseInt(request[r.first-1])
-		if !ok || n < 0 || n > int64(len(request)-r.first) {
+		if !ok || n < 1 || n > int64((len(request)-r.first+r.skip)/(1+r.skip)) {
 			return nil
 		}
-		return request[r.first : r.first+int(n)]
+		return request[r.first:min(r.first+int(n)*(1+r.skip), len(request))]
 	case r.last < 0:
 		return request[r.first : len(request)+r.last+1]
 	}

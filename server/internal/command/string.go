@@ -1,7 +1,5 @@
 package command
 
-import "github.com/bitroll/bitroll/storage"
-
 func stringCommands() []command {
 	return []command{{
 		name:    "GET",
@@ -19,9 +17,8 @@ func stringCommands() []command {
 			> GET days
 			"@"`,
 	}, {
-		name: "SET",
-		syntax: "key value [NX|XX|IFEQ old-value|IFNE old-value] [GET] " +
-			"[EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|KEEPTTL]",
+		name:    "SET",
+		syntax:  "key value [NX|XX|" + comparisonSyntax + "] [GET] [" + expirySyntax + "|KEEPTTL]",
 		summary: "Replaces a key of any type with a string, if the condition holds. With GET, returns the old string.",
 		arity:   -3,
 		keys:    writesKey(1),
@@ -70,7 +67,7 @@ func setString(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	deadline, err := opts.deadline(c.tx, "set", key)
+	life, err := opts.lifetime(c.tx, "set")
 	if err != nil {
 		return err
 	}
@@ -83,12 +80,8 @@ func setString(c *call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case !allowed:
-	case opts.given&setExpiring != 0 && deadline <= c.tx.Now().UnixMilli():
-		c.tx.Delete(key)
-	default:
-		c.tx.Put(key, value, deadline)
+	if allowed {
+		c.put(key, value, life)
 	}
 	switch {
 	case opts.given&setGet != 0: // the old value is the reply
@@ -107,23 +100,4 @@ func strLen(c *call, args [][]byte) error {
 	}
 	c.reply.Int(int64(value.Len()))
 	return nil
-}
-
-// conditionHolds checks SET's NX, XX, IFEQ and IFNE.
-func (c *call) conditionHolds(key []byte, opts setOptions) (bool, error) {
-	switch {
-	case opts.given&setConditions == 0:
-		return true, nil
-	case c.tx.Kind(key) == storage.KindNone:
-		return opts.given&(setXX|setIfEq) == 0, nil
-	case opts.given&setNX != 0:
-		return false, nil
-	case opts.given&(setIfEq|setIfNe) == 0:
-		return true, nil
-	}
-	old, _, err := c.tx.Bitmap(key)
-	if err != nil {
-		return false, err
-	}
-	return c.equal(old, opts.comparand) == (opts.given&setIfEq != 0), nil
 }

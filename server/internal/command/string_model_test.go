@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/zeebo/xxh3"
 )
 
 func TestStringCommandsMatchModel(t *testing.T) {
@@ -27,8 +29,10 @@ func (tr *trial) runStrings(steps int) {
 			delete(tr.model, key)
 		case n < 16:
 			tr.transfer(key, pick(tr.Rand, keys...))
+		case n < 20:
+			pick(tr.Rand, tr.replaceIf, tr.setPair)(key)
 		default:
-			pick(tr.Rand, tr.setRange, tr.appendTo, tr.getRange, tr.setBit, tr.bitCount)(key)
+			pick(tr.Rand, tr.setRange, tr.appendTo, tr.getRange, tr.setBit, tr.bitCount, tr.digest)(key)
 		}
 		if step%50 == 49 {
 			pick(tr.Rand, tr.restart, tr.crash, func() { tr.must(tr.store.Checkpoint()) })()
@@ -85,6 +89,55 @@ func (tr *trial) getRange(key string) {
 	tr.expectWire(fmt.Sprintf("GETRANGE %s %d %d", key, first, last), bulk(want))
 }
 
+func digestOf(value []byte) string { return fmt.Sprintf("%016x", xxh3.Hash(value)) }
+
+func (tr *trial) digest(key string) {
+	want := "(nil)"
+	if value := tr.model[key]; value != nil {
+		want = `"` + digestOf(value) + `"`
+	}
+	tr.expect("DIGEST "+key, want)
+}
+
+// replaceIf compares a key with its own value, or with one that differs in a bit.
+func (tr *trial) replaceIf(key string) {
+	old := tr.model[key]
+	other := slices.Clone(old)
+	if at := tr.offset(key); tr.IntN(2) == 0 {
+		other.setBit(at, 1-other.bit(at))
+	}
+	condition := pick(tr.Rand, "IFEQ", "IFNE", "IFDEQ", "IFDNE")
+	holds := (old != nil && bytes.Equal(old, other)) == strings.HasSuffix(condition, "EQ")
+	if strings.HasPrefix(condition, "IFD") {
+		other = naive(digestOf(other))
+	}
+	line, result, want := "DELEX "+key, naive(nil), ":1\r\n"
+	switch {
+	case tr.IntN(2) == 0:
+		if line, result, want = "SET "+key+" new", naive("new"), "+OK\r\n"; !holds {
+			want = bulk(nil)
+		}
+	case !holds || old == nil:
+		want = ":0\r\n"
+	}
+	if got := string(tr.send(append(splitLine(line+" "+condition), other))); got != want {
+		tr.t.Fatalf("%s %s: got %q, want %q", line, condition, got, want)
+	}
+	if holds {
+		tr.model[key] = result
+	}
+}
+
+func (tr *trial) setPair(key string) {
+	p, q, condition := tr.patch(), tr.patch(), pick(tr.Rand, "", "NX", "XX")
+	hasKey, hasA := tr.model[key] != nil, tr.model["a"] != nil
+	want := 0
+	if condition == "" || hasKey == hasA && hasA == (condition == "XX") {
+		want, tr.model[key], tr.model["a"] = 1, p, q
+	}
+	tr.expect(fmt.Sprintf("MSETEX 2 %s %q a %q %s", key, p, q, condition), integer(want))
+}
+
 func (tr *trial) transfer(from, to string) {
 	if from == to || tr.model[from] == nil {
 		return
@@ -101,7 +154,10 @@ func (tr *trial) transfer(from, to string) {
 func TestStringsPastTheLimitAreRefusedUnchanged(t *testing.T) {
 	h := newHarness(t)
 	h.do("SETBIT far 8000000000001 1")
-	for _, line := range []string{"GETSET far v", "GETDEL far", "GETEX far EX 5", "MGET missing far", "GETRANGE far 0 536870912"} {
+	for _, line := range []string{
+		"GETSET far v", "GETDEL far", "GETEX far EX 5", "MGET missing far", "GETRANGE far 0 536870912",
+		"DIGEST far", "SET far v IFDNE 0123456789abcdef", "DELEX far IFDNE 0123456789abcdef",
+	} {
 		h.expect(line, "(error) "+string(errValueTooLong))
 	}
 	for _, line := range []string{"APPEND far x", "SETRANGE far 536870911 xy", "SETRANGE missing 9223372036854775807 x"} {
@@ -112,6 +168,12 @@ func TestStringsPastTheLimitAreRefusedUnchanged(t *testing.T) {
 		(error) ERR value is not an integer or out of range
 		> INCRBYFLOAT far 1
 		(error) ERR value is not a valid float
+		> INCREX far
+		(error) ERR value is not an integer or out of range
+		> INCREX far BYFLOAT 1
+		(error) ERR value is not a valid float
+		> DELEX far IFEQ v
+		(integer) 0
 		> SETRANGE far 536870911 @
 		(integer) 1000000000001
 		> BITCOUNT far

@@ -2,10 +2,15 @@ package command
 
 import "github.com/bitroll/bitroll/storage"
 
-// setOptions is what follows SET's value or GETEX's key.
+const (
+	comparisonSyntax = "IFEQ old-value|IFNE old-value|IFDEQ digest|IFDNE digest"
+	expirySyntax     = "EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds"
+)
+
+// setOptions is the conditions and the expiry of SET and its relatives.
 type setOptions struct {
 	given     setOption
-	comparand []byte // of IFEQ or IFNE
+	comparand []byte // of IFEQ, IFNE, IFDEQ or IFDNE
 	expiry    []byte // of EX, PX, EXAT or PXAT
 }
 
@@ -16,6 +21,8 @@ const (
 	setXX
 	setIfEq
 	setIfNe
+	setIfDigestEq
+	setIfDigestNe
 	setGet
 	setKeepTTL
 	setPersist
@@ -24,17 +31,21 @@ const (
 	setEXAT
 	setPXAT
 
-	setConditions = setNX | setXX | setIfEq | setIfNe
-	setExpiring   = setEX | setPX | setEXAT | setPXAT
-	setLifetimes  = setExpiring | setKeepTTL | setPersist
+	setIfSame      = setIfEq | setIfDigestEq
+	setByDigest    = setIfDigestEq | setIfDigestNe
+	setComparisons = setIfEq | setIfNe | setByDigest
+	setConditions  = setNX | setXX | setComparisons
+	setExpiring    = setEX | setPX | setEXAT | setPXAT
+	setLifetimes   = setExpiring | setKeepTTL | setPersist
 
-	setOptionsOfSet   = setConditions | setGet | setExpiring | setKeepTTL
-	setOptionsOfGetEx = setExpiring | setPersist
+	setOptionsOfSet    = setConditions | setGet | setExpiring | setKeepTTL
+	setOptionsOfGetEx  = setExpiring | setPersist
+	setOptionsOfMSetEx = setNX | setXX | setExpiring | setKeepTTL
 )
 
 // setOptionNamed returns an option, or 0, and its group: the options that it
-// may not follow, itself aside. As in Redis, NX and XX may follow IFEQ and IFNE
-// but not precede them.
+// may not follow, itself aside. As in Redis, NX and XX may follow a comparison
+// but not precede it.
 func setOptionNamed(name []byte) (option, group setOption) {
 	switch {
 	case is(name, "NX"):
@@ -45,6 +56,10 @@ func setOptionNamed(name []byte) (option, group setOption) {
 		return setIfEq, setConditions
 	case is(name, "IFNE"):
 		return setIfNe, setConditions
+	case is(name, "IFDEQ"):
+		return setIfDigestEq, setConditions
+	case is(name, "IFDNE"):
+		return setIfDigestNe, setConditions
 	case is(name, "GET"):
 		return setGet, setGet
 	case is(name, "KEEPTTL"):
@@ -71,7 +86,7 @@ func parseSetOptions(args [][]byte, known setOption) (opts setOptions, err error
 		}
 		opts.given |= option
 		switch {
-		case option&(setIfEq|setIfNe|setExpiring) == 0:
+		case option&(setComparisons|setExpiring) == 0:
 			args = args[1:]
 		case len(args) < 2:
 			return opts, errSyntax
@@ -84,17 +99,24 @@ func parseSetOptions(args [][]byte, known setOption) (opts setOptions, err error
 	return opts, nil
 }
 
-// deadline returns when the new value expires, in Unix milliseconds, or 0 for never.
-func (opts setOptions) deadline(tx *storage.Tx, name string, key []byte) (int64, error) {
-	if opts.given&setKeepTTL != 0 {
-		return tx.Deadline(key), nil
-	}
+// A lifetime says when a new value expires. The zero value is never.
+type lifetime struct {
+	keep     bool  // when the old value would have
+	deadline int64 // in Unix milliseconds
+}
+
+func (life lifetime) isOver(tx *storage.Tx) bool {
+	return life.deadline != 0 && life.deadline <= tx.Now().UnixMilli()
+}
+
+// lifetime reads the expiry of the command of that name.
+func (opts setOptions) lifetime(tx *storage.Tx, name string) (lifetime, error) {
 	if opts.given&setExpiring == 0 {
-		return 0, nil
+		return lifetime{keep: opts.given&setKeepTTL != 0}, nil
 	}
 	amount, err := parseInt(opts.expiry)
 	if err != nil {
-		return 0, err
+		return lifetime{}, err
 	}
 	scale := timeScale{unit: millisecond}
 	if opts.given&(setEX|setEXAT) != 0 {
@@ -105,7 +127,19 @@ func (opts setOptions) deadline(tx *storage.Tx, name string, key []byte) (int64,
 	}
 	deadline, ok := scale.unixMilli(amount)
 	if !ok || amount <= 0 {
-		return 0, invalidExpireTime(name)
+		return lifetime{}, invalidExpireTime(name)
 	}
-	return deadline, nil
+	return lifetime{deadline: deadline}, nil
+}
+
+// put replaces a key with a string, or deletes it if its lifetime is already over.
+func (c *call) put(key, value []byte, life lifetime) {
+	switch {
+	case life.keep:
+		c.tx.Put(key, value, c.tx.Deadline(key))
+	case life.isOver(c.tx):
+		c.tx.Delete(key)
+	default:
+		c.tx.Put(key, value, life.deadline)
+	}
 }

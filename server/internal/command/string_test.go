@@ -2,8 +2,10 @@ package command
 
 import (
 	"bytes"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestSetConditions(t *testing.T) {
@@ -44,6 +46,31 @@ func TestSetComparesLongValues(t *testing.T) {
 	h.expect("SET k new IFEQ "+long+"y", "(nil)")
 	h.expect("SET k new GET IFEQ "+long+"x", `"`+long+`x"`)
 	h.expect("GET k", `"new"`)
+}
+
+func TestDigestOfTheLongestStringTakesLittleMemory(t *testing.T) {
+	h := newHarness(t)
+	h.do("SETBIT k 4294967295 1")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	h.expect("DIGEST k", `"8568e66b4fc96fab"`) // as Redis replies
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; taken > maxStringBytes/16 {
+		t.Errorf("allocated %d bytes", taken)
+	}
+	h.do("SETBIT k 4294967296 1")
+	h.expect("DIGEST k", "(error) "+string(errValueTooLong))
+}
+
+func TestSharedExpiryIsReplayedAsADeadline(t *testing.T) {
+	h := newHarness(t)
+	h.do("MSETEX 2 a 1 b 2 EX 60")
+	h.do("INCREX n PX 30000")
+	h.advance(10 * time.Second)
+	h.crash()
+	for key, seconds := range map[string]int{"a": 50, "b": 50, "n": 20} {
+		h.expect("TTL "+key, integer(seconds))
+	}
 }
 
 func TestEmptyKeyAndValue(t *testing.T) {

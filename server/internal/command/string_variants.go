@@ -72,7 +72,7 @@ func stringVariantCommands() []command {
 			(nil)`,
 	}, {
 		name:    "GETEX",
-		syntax:  "key [EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|PERSIST]",
+		syntax:  "key [" + expirySyntax + "|PERSIST]",
 		summary: "Returns a string and changes when it expires.",
 		arity:   -2,
 		keys:    writesKey(1),
@@ -99,11 +99,11 @@ func setIfMissing(c *call, args [][]byte) error {
 
 func setWithLifetime(name string, unit setOption) handler {
 	return func(c *call, args [][]byte) error {
-		deadline, err := setOptions{given: unit, expiry: args[1]}.deadline(c.tx, name, args[0])
+		life, err := setOptions{given: unit, expiry: args[1]}.lifetime(c.tx, name)
 		if err != nil {
 			return err
 		}
-		c.tx.Put(args[0], args[2], deadline)
+		c.put(args[0], args[2], life)
 		c.reply.OK()
 		return nil
 	}
@@ -135,12 +135,12 @@ func getEx(c *call, args [][]byte) error {
 	if err := get(c, args); err != nil || c.tx.Kind(key) == storage.KindNone {
 		return err
 	}
-	deadline, err := opts.deadline(c.tx, "getex", key)
+	life, err := opts.lifetime(c.tx, "getex")
 	switch {
 	case err != nil:
 		return err
 	case opts.given&setExpiring != 0:
-		c.expireAt(key, deadline)
+		c.expireAt(key, life.deadline)
 	case opts.given&setPersist != 0:
 		c.tx.SetDeadline(key, 0)
 	}

@@ -1,11 +1,6 @@
 package command
 
-import (
-	"bytes"
-	"slices"
-
-	"github.com/bitroll/bitroll/bitmap"
-)
+import "github.com/bitroll/bitroll/bitmap"
 
 const (
 	maxStringBytes   = 512 << 20 // Redis's longest string, and so the most that clients expect
@@ -38,20 +33,6 @@ func (c *call) snapshot(value *bitmap.Bitmap, start, n uint64) *bitmap.Bitmap {
 // streams reports whether n bytes are better produced while they are sent.
 func (c *call) streams(n uint64) bool {
 	return n > bitmap.MaxShort && (n > maxCopyBytes || c.reply.Len() > maxCopiedReplies)
-}
-
-func (c *call) equal(value *bitmap.Bitmap, p []byte) bool {
-	if value.Len() != uint64(len(p)) {
-		return false
-	}
-	var start uint64
-	for chunk := range slices.Chunk(p, maxCopyBytes) {
-		if !bytes.Equal(chunk, c.expand(value, start, uint64(len(chunk)))) {
-			return false
-		}
-		start += maxCopyBytes
-	}
-	return true
 }
 
 // expand returns n of a value's bytes, valid until the next call.

@@ -19,6 +19,11 @@ const (
 	minExponent = -16446
 )
 
+// SetLargest sets z to the largest finite number, and returns z.
+func SetLargest(z *big.Float) *big.Float {
+	return z.SetMantExp(z.SetPrec(precision).SetUint64(1<<precision-1), maxExponent-precision)
+}
+
 // Add adds delta to sum, and reports whether the result is finite.
 func Add(sum, delta *big.Float) bool {
 	if sum.IsInf() || delta.IsInf() {

@@ -65,6 +65,15 @@ func (w *Writer) Bulk(p []byte) {
 // BulkString writes s as a bulk string.
 func (w *Writer) BulkString(s string) { w.buf = redcon.AppendBulkString(w.buf, s) }
 
+// Double writes a number that is already text, which RESP2 sends as a bulk string.
+func (w *Writer) Double(text []byte) {
+	if !w.resp3 {
+		w.Bulk(text)
+		return
+	}
+	w.buf = append(append(append(w.buf, ','), text...), crlf...)
+}
+
 // Null writes a missing value.
 func (w *Writer) Null() {
 	if w.resp3 {

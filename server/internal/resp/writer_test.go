@@ -34,6 +34,7 @@ func TestReplyTypes(t *testing.T) {
 		{func(w *Writer) { w.Bit(true); w.Bit(false) }, ":1\r\n:0\r\n", ":1\r\n:0\r\n"},
 		{func(w *Writer) { w.Bulk(nil) }, "$0\r\n\r\n", "$0\r\n\r\n"},
 		{func(w *Writer) { w.BulkString("\r\n") }, "$2\r\n\r\n\r\n", "$2\r\n\r\n\r\n"},
+		{func(w *Writer) { w.Double([]byte("1.5")) }, "$3\r\n1.5\r\n", ",1.5\r\n"},
 		{(*Writer).Null, "$-1\r\n", "_\r\n"},
 		{(*Writer).NullArray, "*-1\r\n", "_\r\n"},
 		{func(w *Writer) { w.Array(3) }, "*3\r\n", "*3\r\n"},
