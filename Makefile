@@ -21,6 +21,7 @@ KVROCKS       ?= .tools/kvrocks/bin/kvrocks
 PYTHON        ?= .tools/python/bin/python
 NODE          ?= $(or $(shell command -v node),.tools/node/bin/node)
 CHROMIUM      ?= chromium
+PHP           ?= php
 
 FUZZTIME ?= 20s
 
@@ -85,7 +86,7 @@ dist: ## Build release archives and their checksums in dist/; PLATFORMS=linux/am
 
 compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Compare with Redis, run its clients, and browse the dashboard in Chromium; ARGS="-seeds 100" compares more
 	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" VALKEY="$(abspath $(VALKEY))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
-		CHROMIUM="$(CHROMIUM)" go test -tags compat -count 1 ./server/compat $(ARGS)
+		CHROMIUM="$(CHROMIUM)" PHP="$(PHP)" go test -tags compat -count 1 ./server/compat $(ARGS)
 
 record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 	REDIS="$(abspath $(REDIS))" go test -tags compat -count 1 ./server/compat -run TestRecordingsAreFromRedis -record

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/helper"
 	"github.com/redis/rueidis"
 )
 
@@ -31,7 +32,9 @@ func expect[T any](t *testing.T, want T) func(T, error) {
 }
 
 func TestClientScripts(t *testing.T) {
-	for script, interpreter := range map[string]string{"redis_py.py": "PYTHON", "node-redis.js": "NODE", "ioredis.js": "NODE"} {
+	for script, interpreter := range map[string]string{
+		"redis_py.py": "PYTHON", "node-redis.js": "NODE", "node-redis-4.js": "NODE", "ioredis.js": "NODE", "phpredis.php": "PHP",
+	} {
 		t.Run(script, func(t *testing.T) {
 			host, port := hostPort(startBinary(t))
 			out := run(t, nil, tool(t, interpreter), filepath.Join(testdata, "clients", script), host, port)
@@ -78,6 +81,11 @@ func TestClientGoRedis(t *testing.T) {
 		t.Fatalf("EXEC after a watched key changed: %v", err)
 	}
 	expect(t, "2")(r.Get(ctx, "visits").Result())
+
+	expect(t, true)(r.SetNX(ctx, "lock", "ada", time.Hour).Result())
+	expect(t, int64(0))(r.DelExArgs(ctx, "lock", redis.DelExArgs{Mode: "IFEQ", MatchValue: "bob"}).Result())
+	expect(t, helper.DigestString("ada"))(r.Digest(ctx, "lock").Result())
+	expect(t, int64(1))(r.DelExArgs(ctx, "lock", redis.DelExArgs{Mode: "IFDEQ", MatchDigest: helper.DigestString("ada")}).Result())
 
 	r.Do(ctx, "CHECKIN.SIGN", "daily", 7, "2024-12-31")
 	signed := map[any]any{"new": int64(1), "date": "2025-01-01", "streak": int64(2), "total": int64(2), "rank": int64(1)}
