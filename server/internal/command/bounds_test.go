@@ -77,6 +77,7 @@ func TestEveryWriteRunsWhenRepliesOverflow(t *testing.T) {
 func TestTransactionThatGrowsTooMuchIsUndone(t *testing.T) {
 	for _, write := range []string{
 		"BITMAP.FILL k%d 0 9999999 1", "BITOP NOT k%d wide", "BITOP OR k%d long", "COPY long k%d", "SUNIONSTORE k%d set", "GETEX long EX 1%d",
+		"INCRBYFLOAT k%d 1e4000", "INCREX k%d BYFLOAT 1e4000",
 	} {
 		for name, prepare := range map[string]func(*harness){"unsaved": func(*harness) {}, "on disk": (*harness).restart} {
 			t.Run(write+"/"+name, func(t *testing.T) {

@@ -70,7 +70,7 @@ func counterCommands() []command {
 		summary: "Adds to a number and returns the sum, with up to 17 decimals.",
 		arity:   3,
 		keys:    writesKey(1),
-		flags:   write | fast,
+		flags:   write | expands | fast,
 		run:     incrByFloat,
 		example: `
 			> INCRBYFLOAT hours 0.1

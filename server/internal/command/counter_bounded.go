@@ -26,7 +26,7 @@ func boundedCounterCommands() []command {
 			"A sum out of bounds changes nothing, or with SATURATE stops at the bound. ENX keeps an expiry that the key already has.",
 		arity: -2,
 		keys:  writesKey(1),
-		flags: write | fast,
+		flags: write | expands | fast,
 		run:   incrWithin,
 		example: `
 			> INCREX calls BYINT 2 UBOUND 3 EX 60 ENX
