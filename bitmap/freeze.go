@@ -48,8 +48,23 @@ func (b *Bitmap) Freeze() (head []byte, pieces []piece.Piece) {
 			}
 		}
 	}
-	p.unsaved, p.epoch = 0, max(p.epoch+1, firstEpoch)
+	p.epoch = max(p.epoch+1, firstEpoch)
+	p.countSaved()
 	return head, pieces
+}
+
+// countSaved counts what a directory holds once its pieces are saved.
+func (p *pieced) countSaved() {
+	p.unsaved, p.cells = 0, 0
+	if len(p.entries) == 1 && p.entries[0].cell.Embeddable() {
+		p.charge(&p.entries[0])
+		return
+	}
+	for i := range p.entries {
+		if i == 0 || p.entries[i].cell != p.entries[i-1].cell {
+			p.cells++
+		}
+	}
 }
 
 // Thaw is the inverse of [Bitmap.Freeze], with refs locating the pieces. It loads
@@ -87,7 +102,11 @@ func thawPieced(head []byte, refs []piece.Ref) (*pieced, bool) {
 		p.entries[i] = entry{
 			first: start * chunkBits, last: end*chunkBits - 1,
 			count: uint32(count), listed: span > 0,
-			cell: piece.Stored[content](ref),
+		}
+		if i > 0 && ref.ID != 0 && ref.ID == refs[i-1].ID { // Full chunks in a row share a piece.
+			p.entries[i].cell = p.entries[i-1].cell
+		} else {
+			p.entries[i].cell = piece.Stored[content](ref)
 		}
 		p.count += count
 	}
@@ -101,6 +120,7 @@ func thawPieced(head []byte, refs []piece.Ref) (*pieced, bool) {
 			p.patches++
 		}
 	}
+	p.countSaved()
 	return p, ok
 }
 

@@ -94,7 +94,7 @@ func (p *pieced) patchBit(offset uint64, bit bool) (old, done bool) {
 		flips = slices.Concat(flips, []uint16{at})
 	}
 	p.refund(e)
-	p.patches += one(len(flips) > 0) - one(e.patched)
+	p.patches += int32(one(len(flips) > 0) - one(e.patched))
 	e.cell, e.epoch, e.patched = patched(saved, flips), 0, len(flips) > 0
 	p.recount(e, 2*one(bit)-1)
 	return old, true

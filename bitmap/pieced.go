@@ -1,5 +1,7 @@
 package bitmap
 
+import "github.com/bitroll/bitroll/internal/piece"
+
 // pieced is a long value: a directory of its pieces, none of them empty.
 type pieced struct {
 	length  uint64 // in bytes
@@ -9,7 +11,8 @@ type pieced struct {
 	// The bytes of the pieces changed since the last Freeze, which are those whose
 	// entries bear the current epoch. Readers never look at these.
 	unsaved int
-	patches int // about how many entries have one; Freeze counts them
+	cells   int32 // about how many of the other pieces have a cell each; Freeze counts them
+	patches int32 // about how many entries have one; Freeze counts them
 	epoch   uint16
 }
 
@@ -27,14 +30,17 @@ type entry struct {
 const firstEpoch = 1
 
 // appendShared adds e to a new directory, and returns the bytes that this holds:
-// the other directory may let go of an unsaved piece first.
-func appendShared(entries []entry, e entry) (_ []entry, unsaved int) {
+// the other directory may let go of the cell, and of an unsaved piece, first.
+func appendShared(entries []entry, e entry) (_ []entry, held int) {
 	e.cell.Share()
+	e.epoch = 0
 	if n := len(entries); n == 0 || entries[n-1].cell != e.cell {
-		unsaved = e.cell.Unsaved()
+		if held = e.cell.Unsaved(); held > 0 {
+			e.epoch = firstEpoch
+		}
+		held = max(held, piece.CellSize)
 	}
-	e.epoch = uint16(one(unsaved > 0)) * firstEpoch
-	return append(entries, e), unsaved
+	return append(entries, e), held
 }
 
 func (e *entry) full() bool { return e.count == chunkBits }

@@ -51,7 +51,7 @@ func (b *Bitmap) Held() int {
 		return cap(b.short)
 	}
 	p := b.long
-	return p.directorySize() + p.patches*patchSize + p.unsaved
+	return p.directorySize() + int(p.cells)*piece.CellSize + int(p.patches)*patchSize + p.unsaved
 }
 
 func (p *pieced) directorySize() int {

@@ -42,7 +42,7 @@ func TestHeldFollowsUnsavedPieces(t *testing.T) {
 	frozen := b.Held()
 	b.SetBit(1, true)
 	b.SetRange(7, []byte("ZZ"))
-	if frozen > 500 || b.Held() != frozen {
+	if frozen > 500+10*piece.CellSize || b.Held() != frozen {
 		t.Errorf("held %d once frozen, and %d after writes that change nothing", frozen, b.Held())
 	}
 	for i := range uint64(100) {

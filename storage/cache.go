@@ -47,8 +47,7 @@ func (c *pieceCache) Crowded() bool {
 // Loaded implements [piece.Source]. It evicts at once, because one command may
 // read more than the budget.
 func (c *pieceSource) Loaded(p piece.Piece, size int) {
-	// The queue has room to spare, and its entry may outlive the cell's other holders.
-	const overhead = 48 + piece.CellSize
+	const overhead = 64 // An entry, and spare room in the queue or a cell that only it holds.
 	entry := cachedPiece{p, int64(size + overhead), c.space}
 	c.mu.Lock()
 	c.queue = append(c.queue, entry)

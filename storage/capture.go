@@ -39,14 +39,12 @@ func (s *Store) captureRecord(sec *section, r table.Record, epoch uint64) {
 	f := frozen{record: disk.Record{Hash: record.Hash, Key: bytes.Clone(record.Key), Type: byte(kindOf(o.value)), Deadline: record.Deadline}}
 	f.record.Value, f.pieces = o.value.Freeze()
 	sec.captured.frozen = append(sec.captured.frozen, f)
-	if !f.embeds() {
-		// The changed pieces are now the checkpoint's, and will be the cache's.
-		handed := o.held - newObject(o.value).held
-		o.held -= handed
-		sec.objectBytes -= handed
-		s.memory.saving.Add(int64(handed))
-		sec.report(&s.memory)
-	}
+	// The changed pieces are now the checkpoint's, and will be the cache's.
+	handed := o.held - newObject(o.value).held
+	o.held -= handed
+	sec.objectBytes -= handed
+	s.memory.saving.Add(int64(handed))
+	sec.report(&s.memory)
 }
 
 // captureEarly preserves a key for the running checkpoint, before a writer of

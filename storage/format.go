@@ -14,9 +14,6 @@ const (
 	typeHead = 0x10
 	// The value is a head with its length, then its only piece.
 	typeEmbedded = 0x20
-
-	// maxEmbedded is the size in memory up to which a lone piece is embedded.
-	maxEmbedded = 512
 )
 
 // frozen is a large value as a checkpoint saves it.
@@ -25,9 +22,7 @@ type frozen struct {
 	pieces []piece.Piece
 }
 
-func (f *frozen) embeds() bool {
-	return len(f.pieces) == 1 && f.pieces[0].ID() == 0 && f.pieces[0].Size() <= maxEmbedded
-}
+func (f *frozen) embeds() bool { return len(f.pieces) == 1 && f.pieces[0].Embeddable() }
 
 // encode completes the record. save stores a piece that has no ID.
 func (f *frozen) encode(save func(piece.Piece) (piece.ID, error)) (r *disk.Record, err error) {

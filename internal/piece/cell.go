@@ -91,6 +91,13 @@ func (c *Cell[T, P]) Unsaved() int {
 	return CellSize + c.Size()
 }
 
+// Embeddable reports whether a value with only this piece saves it within its
+// head. No source ever takes such a piece over, so the value goes on holding it.
+func (c *Cell[T, P]) Embeddable() bool {
+	const largest = 512
+	return c.ID() == 0 && c.Size() <= largest
+}
+
 // Edit returns the content of *slot for changing. If the cell is shared, Edit
 // first replaces it with a private copy and reports that it did.
 func Edit[T any, P Content[T]](slot **Cell[T, P]) (content *T, copied bool) {

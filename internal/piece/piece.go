@@ -15,7 +15,8 @@ type ID uint64
 // Value is a large value as its store sees it.
 type Value interface {
 	// Held estimates, in constant time, the bytes that only this value can
-	// release: its directory and the pieces changed since the last Freeze.
+	// release: its directory, the pieces changed since the last Freeze, and a
+	// lone piece that is embeddable.
 	Held() int
 
 	// Footprint returns the bytes of heap that the value now keeps in memory,
@@ -41,6 +42,8 @@ type Piece interface {
 	Encode(dst []byte) []byte
 	// Saved records where the content of a shared piece can be read back.
 	Saved(at Ref)
+	// Embeddable reports whether a value with only this piece saves it within its head.
+	Embeddable() bool
 	// Embedded reports whether the piece was saved without an ID, as part of a head.
 	Embedded() bool
 	// Used reports whether the content was read since the last call.

@@ -69,7 +69,10 @@ func (s *Set) Freeze() (head []byte, pieces []piece.Piece) {
 		head = binary.AppendUvarint(head, uint64(e.size))
 		pieces[i], e.held = e.cell.Share(), 0
 	}
-	s.held = 0
+	if s.held = 0; len(pieces) == 1 && pieces[0].Embeddable() {
+		s.held = pieces[0].Size()
+		s.entries[0].held = uint32(s.held)
+	}
 	return head, pieces
 }
 
