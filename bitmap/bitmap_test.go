@@ -130,7 +130,7 @@ func readAtRandom(t *testing.T, r *rand.Rand, b *Bitmap, m model) {
 
 	start := min(first/8, uint64(len(m)))
 	end := max(start, min(last/8, uint64(len(m))))
-	detached := b.Detach(start, end-start)
+	detached, _ := b.Detach(start, end-start, nil)
 	dirty := bytes.Repeat([]byte{0xaa}, int(end-start)+1)
 	if got := detached.AppendRange(dirty[:1], start, end-start); got[0] != 0xaa || !bytes.Equal(got[1:], m[start:end]) {
 		t.Fatalf("bytes %d to %d differ from the model", start, end)

@@ -17,10 +17,11 @@ func (b *Bitmap) Clone() Bitmap {
 }
 
 // Detach returns a snapshot that is good for reading the n bytes from start. Its
-// pieces are in memory, and it never turns to a [piece.Source].
-func (b *Bitmap) Detach(start, n uint64) Bitmap {
+// pieces are in memory, and it never turns to a [piece.Source]. It fails only if
+// the lease, which may be nil, refuses to grow.
+func (b *Bitmap) Detach(start, n uint64, lease *piece.Lease) (_ Bitmap, ok bool) {
 	if b.long == nil {
-		return b.Clone()
+		return b.Clone(), true
 	}
 	var needed []entry
 	if n > 0 {
@@ -28,10 +29,13 @@ func (b *Bitmap) Detach(start, n uint64) Bitmap {
 	}
 	p := b.long.share(needed)
 	for i := range p.entries {
-		e := &p.entries[i]
-		e.cell = piece.New(e.cell.Get()).Share()
+		if e := &p.entries[i]; i > 0 && needed[i].cell == needed[i-1].cell {
+			e.cell = p.entries[i-1].cell
+		} else if e.cell, ok = piece.Pin(e.cell, lease); !ok {
+			return Bitmap{}, false
+		}
 	}
-	return Bitmap{long: p}
+	return Bitmap{long: p}, true
 }
 
 // share returns a value as long as p that has only the given entries of p.

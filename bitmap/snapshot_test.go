@@ -57,7 +57,7 @@ func TestHeldFollowsUnsavedPieces(t *testing.T) {
 func TestDetachedNeedsNoSource(t *testing.T) {
 	store, m := new(shelf), patchwork(seeded(3), 9*chunkBytes)
 	b := store.reopen(t, new(FromBytes(m)))
-	detached := b.Detach(0, b.Len())
+	detached, _ := b.Detach(0, b.Len(), nil)
 	b.SetRange(0, bytes.Repeat([]byte("Z"), len(m)))
 	store.evict()
 	store.broken = true
@@ -77,7 +77,7 @@ func TestConcurrentReaders(t *testing.T) {
 				}
 				clone := b.Clone()
 				clone.SetBit(i*chunkBits/2, !b.Bit(i*chunkBits/2))
-				detached := b.Detach(0, b.Len())
+				detached, _ := b.Detach(0, b.Len(), nil)
 				if CountCombined(Xor, &b, &clone) != 1 || b.Footprint() == 0 ||
 					!bytes.Equal(detached.AppendRange(nil, 0, b.Len()), m) {
 					t.Error("a reader saw a changed value")

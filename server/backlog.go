@@ -1,6 +1,10 @@
 package server
 
-import "io"
+import (
+	"io"
+
+	"github.com/bitroll/bitroll/server/internal/quota"
+)
 
 const (
 	minBacklogBlock = 512
@@ -12,6 +16,7 @@ const (
 type backlog struct {
 	blocks [][]byte // none is empty
 	size   int
+	gauge  quota.Gauge
 }
 
 // fill reads up to limit bytes from src, once, and reports whether it may have more.
@@ -27,6 +32,7 @@ func (b *backlog) fill(src io.Reader, limit int) (open bool) {
 		b.blocks = append(b.blocks, block)
 	}
 	b.size += n
+	b.gauge.Set(b.size)
 	return err == nil
 }
 
@@ -41,5 +47,6 @@ func (b *backlog) take(p []byte) int {
 		}
 	}
 	b.size -= taken
+	b.gauge.Set(b.size)
 	return taken
 }

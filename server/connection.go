@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/server/internal/loop"
+	"github.com/bitroll/bitroll/server/internal/quota"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
@@ -38,6 +39,7 @@ type session interface {
 	AppendPushes()
 	Durable() bool
 	Sync() error
+	Sent()
 	NeedsAuth() bool
 	Closing() bool
 	Idle()
@@ -54,6 +56,9 @@ type connection struct {
 	replies  *resp.Writer
 	trimSet  bool // the read deadline is the time to trim
 
+	account *quota.Account // nil for none
+	input   quota.Gauge    // of requests
+
 	parsed  [][][]byte // commands that have yet to run
 	refusal error      // of the request after them
 
@@ -68,6 +73,11 @@ func newConnection(socket net.Conn, s session, replies *resp.Writer) *connection
 		duplex: d, stream: d, session: s, replies: replies,
 		habits: habits{light: lightBatch, probation: minProbation}, opened: time.Now(),
 	}
+}
+
+// charge has the connection's buffers count in an account.
+func (c *connection) charge(account *quota.Account) {
+	c.account, c.input, c.duplex.backlog.gauge = account, account.NewGauge(), account.NewGauge()
 }
 
 // secure sets up TLS. It lies above the duplex, which can then read ahead
@@ -96,7 +106,11 @@ func (c *connection) serve(ctx context.Context) error {
 // interrupt ends the network waits of the connection's goroutine, which then checks its context.
 func (c *connection) interrupt() {
 	c.duplex.waker.wake()
-	c.duplex.waker.limitWrites(time.Now().Add(farewell))
+	if c.account.Dropped() { // Its memory is needed now.
+		c.duplex.waker.limitWrites(longAgo())
+	} else {
+		c.duplex.waker.limitWrites(time.Now().Add(farewell))
+	}
 }
 
 // read waits for more input, or to be woken.
@@ -107,6 +121,9 @@ func (c *connection) read(ctx context.Context) error {
 			return err
 		}
 	}
+	if max(c.requests.Size(), c.replies.Size()) >= quota.Step && c.account.Crowded() {
+		c.trim()
+	}
 	for {
 		if !c.trimSet && c.holdsMuch() {
 			c.trimSet = true
@@ -115,18 +132,29 @@ func (c *connection) read(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		switch err := c.requests.Fill(c.stream); {
+		switch err := c.fill(); {
 		case err == nil || errors.Is(err, wokenError{}):
 			return nil
 		case !c.trimSet || !errors.Is(err, os.ErrDeadlineExceeded):
 			return err
 		}
-		c.requests.Trim()
-		c.replies.Trim()
-		c.session.Trim()
+		c.trim()
 		c.trimSet = false
 		_ = c.stream.SetReadDeadline(time.Time{})
 	}
+}
+
+func (c *connection) fill() error {
+	err := c.requests.Fill(c.stream)
+	c.input.Set(c.requests.Size())
+	return err
+}
+
+func (c *connection) trim() {
+	c.requests.Trim()
+	c.input.Set(c.requests.Size())
+	c.replies.Trim()
+	c.session.Trim()
 }
 
 func (c *connection) holdsMuch() bool {
@@ -201,6 +229,7 @@ func (c *connection) flush(ctx context.Context) error {
 		c.interrupt() // the time that the last command took is not the client's
 	}
 	_, err := c.replies.WriteTo(c.stream)
+	c.session.Sent()
 	return err
 }
 

@@ -27,6 +27,7 @@ func (*echoSession) AppendPushes()       {}
 func (*echoSession) NeedsAuth() bool     { return false }
 func (*echoSession) Durable() bool       { return false }
 func (*echoSession) Idle()               {}
+func (*echoSession) Sent()               {}
 func (*echoSession) Trim()               {}
 
 func (s *echoSession) ExecuteSome(requests [][][]byte) int {

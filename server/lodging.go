@@ -80,7 +80,7 @@ type guest struct {
 
 func (g *guest) Run() loop.Outcome {
 	for {
-		if err := g.requests.Fill(g.stream); errors.Is(err, loop.NoInputError{}) {
+		if err := g.fill(); errors.Is(err, loop.NoInputError{}) {
 			return g.replyIfDurable()
 		} else if err != nil {
 			return loop.Leave

@@ -59,6 +59,8 @@ type Options struct {
 	// unixsocket and logfile, under their lower-case names in redis.conf. CONFIG
 	// GET and INFO show them to clients, and they have no other effect.
 	Config map[string]string
+
+	clientMemory int64 // for tests that cannot afford the usual limit
 }
 
 // check leaves the store's own options to the store.

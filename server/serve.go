@@ -20,6 +20,8 @@ const (
 	idleCheckInterval = time.Second
 )
 
+var errHeldMost = errors.New("clients held too much memory together, and this one held the most")
+
 // Serve answers the clients of l, and closes l when it returns. Once the server
 // has stopped it returns what Close does: nil, or the store's failure. If l
 // fails first, Serve returns that error, and the server stays open.
@@ -101,6 +103,7 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 	conn := newConnection(socket, session, replies)
 	conn.loops, conn.habits.light = s.loops, s.lightBatch
 	refusal := session.Connect(peerOf(conn, drop))
+	conn.charge(session.Account())
 
 	var err error
 	if config != nil {
@@ -119,7 +122,10 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 	session.Close()
 	conn.close()
 	drop()
-	if errors.Is(err, resp.ErrHTTP) || errors.Is(err, errBacklog) {
+	if conn.account.Dropped() {
+		err = errHeldMost
+	}
+	if errors.Is(err, resp.ErrHTTP) || errors.Is(err, errBacklog) || errors.Is(err, errHeldMost) {
 		s.log.Warn("dropped a client", "client", socket.RemoteAddr(), "reason", err)
 	}
 }

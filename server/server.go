@@ -99,6 +99,7 @@ func Open(opts Options) (*Server, error) {
 			log.Info("stopping at a client's request")
 			s.stop()
 		},
+		ClientMemory:   opts.clientMemory,
 		LeaveZonesOpen: opts.LeaveZonesOpen,
 	})
 	s.users.Go(s.dropIdleClients)

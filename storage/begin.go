@@ -40,6 +40,7 @@ func (tx *Tx) loadClaimed() error {
 		h := &tx.handles[i]
 		if h.fromDisk {
 			if err := s.load(h); err != nil {
+				s.noteDamage(err, tx.handles[i:i+1])
 				return err
 			}
 		}

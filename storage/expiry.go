@@ -90,8 +90,7 @@ func (e *expirer) expire(sp *space) error {
 	}
 	earliest, err := e.search(e.db, e.shard, now)
 	if errors.Is(err, disk.ErrDamaged) {
-		// Only commands on the damaged keys need fail.
-		s.opts.Log.Error("cannot remove expired keys", "error", err)
+		// Only commands on the damaged keys need fail. The search has reported it.
 		earliest, err = now+time.Hour.Milliseconds(), nil
 	}
 	if err == nil {

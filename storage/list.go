@@ -75,6 +75,7 @@ func (tx *Tx) listKeys(from uint64, limit int, visit func(*listed)) (through uin
 	l := &tx.listing
 	for settled := l.fillFromMemory(tx, from, limit); !settled; {
 		if settled, err = l.fill(tx, from, limit); err != nil {
+			tx.store.noteDamage(err, nil)
 			return 0, err
 		}
 	}

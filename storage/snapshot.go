@@ -35,6 +35,9 @@ func (s *Store) Snapshot() (*Snapshot, error) {
 		return s.draft.discard()
 	}
 	file, err := s.copyToDraft()
+	if errors.Is(err, disk.ErrDamaged) {
+		s.noteDamage(err, nil)
+	}
 	if err != nil {
 		return nil, errors.Join(err, release())
 	}

@@ -19,6 +19,8 @@ type Stats struct {
 	// looked up on disk.
 	CacheHits, CacheMisses int64
 	ExpiredKeys            int64
+	// DamagedReads counts the reads that failed on the database file.
+	DamagedReads int64
 
 	// UnsavedChanges counts the writes to keys that only the journal has.
 	UnsavedChanges int64
@@ -79,7 +81,7 @@ func (s *Store) Stats() Stats {
 		DiskBytes: s.disk.Size(), JournalBytes: int64(s.journal.End() - saved.position),
 		KeyspaceHits: t.reads - t.missedReads, KeyspaceMisses: t.missedReads,
 		CacheHits: t.lookups - t.diskLookups, CacheMisses: t.diskLookups + s.cache.reads.Load(),
-		ExpiredKeys:    s.expired.Load(),
+		ExpiredKeys: s.expired.Load(), DamagedReads: s.DamagedReads(),
 		UnsavedChanges: t.changes - saved.changes, Checkpoints: saved.count, Checkpointing: cutting, LastCheckpoint: saved.at,
 	}
 	for db := range s.spaces {

@@ -35,6 +35,7 @@ type Store struct {
 	checkpoints checkpoints
 	watchers    watchers
 	expired     atomic.Int64
+	damage      damageLog
 
 	draft        draft
 	snapshotOpen atomic.Bool

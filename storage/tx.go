@@ -154,6 +154,9 @@ func (tx *Tx) finish(err *error) {
 		_ = tx.store.fail(fmt.Errorf("a transaction panicked: %v", cause))
 		defer panic(cause)
 	}
+	if isFault {
+		tx.store.noteDamage(fault.Err, tx.handles)
+	}
 	if commitErr := tx.commit(); commitErr != nil {
 		*err = commitErr
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -47,12 +46,10 @@ func launchCapped(t *testing.T, binary, dir string) *process {
 // peakMemory returns the most bytes that the server has had resident.
 func (p *process) peakMemory(t *testing.T) int {
 	t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-	match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
-	if match == nil {
-		t.Fatalf("the server is gone: %v", err)
+	kilobytes := p.figure("status", "VmHWM")
+	if kilobytes == 0 {
+		t.Fatal("the server is gone")
 	}
-	kilobytes, _ := strconv.Atoi(string(match[1]))
 	return kilobytes << 10
 }
 
@@ -134,8 +131,7 @@ func TestSoakRequests(t *testing.T) {
 }
 
 func longestValue(t *testing.T, binary string) {
-	dir, random := t.TempDir(), make([]byte, sized(4<<20, 512<<20))
-	_, _ = rand.NewChaCha8([32]byte{}).Read(random)
+	dir, random := t.TempDir(), randomBytes(sized(4<<20, 512<<20))
 	value := bulk(string(random))
 	for _, request := range []string{"*3\r\n$3\r\nSET\r\n$1\r\nk\r\n" + value, "SAVE\r\n", "SELECT 0\r\n"} {
 		p := launchCapped(t, binary, dir)

@@ -68,7 +68,7 @@ func exportBitmap(c *call, args [][]byte) error {
 	case err != nil:
 		return err
 	case len(payload) > maxCopyBytes:
-		c.reply.Pin(cap(payload))
+		c.reply.Pin(cap(payload), 0)
 		c.reply.BulkFrom(exportedPayload(payload), 0, uint64(len(payload)))
 	default:
 		c.reply.Bulk(payload)

@@ -60,7 +60,7 @@ func bitmapRange(c *call, args [][]byte) error {
 	send := func(offset uint64) bool {
 		c.reply.Int(int64(offset))
 		left--
-		return left > 0
+		return left > 0 && !c.reply.Full()
 	}
 	switch {
 	case left == 0:

@@ -38,6 +38,9 @@ func (s *Session) runBounded(cmd *command, request [][]byte) error {
 		err, s.queue.overflowed = errReplyTooLong, s.queue.open
 	}
 	reply.SetLimit(0)
+	if err != nil && s.memory.account.Dropped() {
+		return errClientMemory
+	}
 	return err
 }
 

@@ -138,3 +138,23 @@ func TestNoReplyRepeatsAPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestReplyStopsGrowingOnceItsClientIsDropped(t *testing.T) {
+	h := newHarness(t)
+	h.do("BITMAP.FILL ids 0 19999999 1")
+	h.do("SADD set " + strings.Repeat("x", 50_000))
+	h.do("SETRANGE long 0 " + strings.Repeat("x", 2<<20))
+	h.must(h.session.Connect(Peer{Drop: func() {}}))
+	own, other := h.session.Account().NewGauge(), h.session.call.engine.clientMemory.Open(func() {}).NewGauge()
+	own.Set(3 * minClientMemory)
+	other.Set(2 * minClientMemory)
+	for _, line := range []string{"BITMAP.RANGE ids - +", "SRANDMEMBER set -4000", "GET long", "GETDEL long"} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		h.expect(line, "(error) "+string(errClientMemory))
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 20<<20 {
+			t.Errorf("%s took %d bytes", line, after.TotalAlloc-before.TotalAlloc)
+		}
+	}
+	h.expect("EXISTS long", integer(1))
+}

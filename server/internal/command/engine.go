@@ -1,6 +1,9 @@
 package command
 
 import (
+	"cmp"
+
+	"github.com/bitroll/bitroll/server/internal/quota"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -16,6 +19,8 @@ type Engine struct {
 	clients  *registry
 	bounds   bounds
 
+	clientMemory *quota.Pool
+
 	usageBooks []usageBook
 	zones      zoneCache // for Today
 }
@@ -27,7 +32,8 @@ func NewEngine(store *storage.Store, opts Options) *Engine {
 	return &Engine{
 		store: store, zone: newServerZone(opts), commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
 		clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), settings: settings, slowlog: &slowlog{settings: settings, now: opts.Now},
-		usageBooks: newUsageBooks(len(commands.everyCommand())),
+		clientMemory: quota.NewPool(cmp.Or(opts.ClientMemory, max(minClientMemory, store.Stats().MaxMemory))),
+		usageBooks:   newUsageBooks(len(commands.everyCommand())),
 	}
 }
 

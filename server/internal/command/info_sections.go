@@ -86,6 +86,8 @@ func (r *report) writeMemory() {
 	}
 	r.size("used_memory_unsaved", r.stats.UnsavedBytes)
 	r.size("used_memory_runtime", int64(samples[0].Value.Uint64()-samples[1].Value.Uint64()))
+	buffers, _ := r.clientMemory.Stats()
+	r.field("mem_clients_normal", buffers)
 	r.size("maxmemory", r.stats.MaxMemory)
 	r.field("maxmemory_policy", evictionPolicy)
 }
@@ -102,6 +104,7 @@ func (r *report) writePersistence() {
 	r.field("appendfsync", r.store.SyncPolicy())
 	r.size("journal_size", r.stats.JournalBytes)
 	r.size("database_size", r.stats.DiskBytes)
+	r.field("damaged_reads", r.stats.DamagedReads)
 }
 
 func (r *report) writeStats() {
@@ -112,6 +115,8 @@ func (r *report) writeStats() {
 	r.field("rejected_connections", r.traffic.rejected)
 	r.field("expired_keys", r.stats.ExpiredKeys)
 	r.field("evicted_keys", 0) // keys leave memory, never the database
+	_, dropped := r.clientMemory.Stats()
+	r.field("evicted_clients", dropped)
 	r.field("keyspace_hits", r.stats.KeyspaceHits)
 	r.field("keyspace_misses", r.stats.KeyspaceMisses)
 	r.field("cache_hits", r.stats.CacheHits)

@@ -19,6 +19,8 @@ type Options struct {
 	Version       string
 	LogLevel      *slog.LevelVar
 	Config        map[string]string
+	// ClientMemory, if set, replaces the usual limit on what all clients hold together.
+	ClientMemory int64
 	// LeaveZonesOpen keeps boards from taking Zone.
 	LeaveZonesOpen bool
 	// Shutdown starts to stop the server, and does not wait.

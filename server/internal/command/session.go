@@ -20,6 +20,7 @@ type Session struct {
 	tracker *tracker // nil if tracking is off
 
 	download download
+	memory   clientMemory
 
 	last      *command
 	processed int64
@@ -67,6 +68,7 @@ func (s *Session) InTransaction() bool { return s.queue.open }
 // Connect lists the session among the server's clients, or says why there is no room for it.
 func (s *Session) Connect(peer Peer) error {
 	s.client.peer = peer
+	s.openAccount(s.client.drop)
 	s.Idle()
 	s.publish()
 	return s.call.engine.clients.add(s.client, s.call.engine.settings.MaxClients())
@@ -96,6 +98,7 @@ func (s *Session) Trim() {
 	if !s.queue.open {
 		s.queue = queue{}
 	}
+	s.weigh()
 }
 
 // Closing reports whether the connection should send its pending replies and close.
@@ -107,6 +110,8 @@ func (s *Session) Close() {
 	s.stopTracking()
 	s.download.end()
 	s.publish()
+	s.Sent()
+	s.memory.account.Close()
 	s.call.engine.clients.remove(s.client)
 	s.call = call{closing: true}
 }
@@ -115,6 +120,7 @@ func (s *Session) Close() {
 // replies keeps locks and atomics out of each command.
 func (s *Session) publish() {
 	s.meter.flush()
+	s.weigh()
 	status := clientStatus{
 		name: s.name, libName: s.libName, libVersion: s.libVersion,
 		last: s.last, commands: s.processed, db: s.db, protocol: s.call.reply.Protocol(),

@@ -91,7 +91,9 @@ func mGet(c *call, keys [][]byte) error {
 			return errValueTooLong
 		case c.streams(value.Len()):
 			if snapshots[value] == nil {
-				snapshots[value] = c.snapshot(value, 0, value.Len())
+				if snapshots[value], err = c.snapshot(value, 0, value.Len()); err != nil {
+					return err
+				}
 			}
 			c.reply.BulkFrom(snapshots[value], 0, value.Len())
 		default:

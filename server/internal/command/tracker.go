@@ -8,11 +8,12 @@ import (
 	"github.com/bitroll/bitroll/storage"
 )
 
-// Past either bound a client is told to drop its whole cache.
+// Past any of these bounds a client is told to drop its whole cache.
 const (
-	maxTrackedBytes = 256 << 20 // about a million short keys
-	maxStaleBytes   = 8 << 20   // of invalidations that wait for the client
-	staleOverhead   = 16
+	maxTrackedBytes   = 256 << 20 // about a million short keys
+	maxTrackedInCrowd = 8 << 20   // while the memory of all clients runs short
+	maxStaleBytes     = 8 << 20   // of invalidations that wait for the client
+	staleOverhead     = 16
 )
 
 type trackingMode struct {
@@ -82,9 +83,17 @@ func (s *Session) track(cmd *command, request [][]byte) {
 		s.call.tx.Watch(t.watcher, storage.AnyDB, key) // an invalidation names no database
 		t.read, t.longestKey = true, max(t.longestKey, len(key))
 	})
-	if t.watcher.Len() > maxTrackedBytes/(t.longestKey+watchOverhead) {
+	if size := t.size(); size > maxTrackedBytes || size > maxTrackedInCrowd && s.memory.account.Crowded() {
 		t.notice(storage.Event{Flush: true, By: t.own})
 	}
+}
+
+// size returns the most memory that the tracked keys may take.
+func (t *tracker) size() int {
+	if t == nil {
+		return 0
+	}
+	return min(t.watcher.Len(), maxTrackedBytes/(t.longestKey+watchOverhead)+1) * (t.longestKey + watchOverhead)
 }
 
 // endTrackedRun follows each storage transaction that ran commands.

@@ -16,7 +16,11 @@ func (c *call) replyRange(value *bitmap.Bitmap, start, n uint64) error {
 	case n > maxStringBytes:
 		return errValueTooLong
 	case c.streams(n):
-		c.reply.BulkFrom(c.snapshot(value, start, n), start, n)
+		kept, err := c.snapshot(value, start, n)
+		if err != nil {
+			return err
+		}
+		c.reply.BulkFrom(kept, start, n)
 	default:
 		c.reply.BulkOf(value, start, n)
 	}
@@ -24,10 +28,15 @@ func (c *call) replyRange(value *bitmap.Bitmap, start, n uint64) error {
 }
 
 // snapshot keeps n of a value's bytes for a pending reply, and counts their memory.
-func (c *call) snapshot(value *bitmap.Bitmap, start, n uint64) *bitmap.Bitmap {
-	kept := new(value.Detach(start, n))
-	c.reply.Pin(kept.Footprint())
-	return kept
+func (c *call) snapshot(value *bitmap.Bitmap, start, n uint64) (*bitmap.Bitmap, error) {
+	lease := c.session.leaseFor(n)
+	before := lease.Bytes()
+	kept, ok := value.Detach(start, n, lease)
+	if !ok {
+		return nil, errClientMemory
+	}
+	c.reply.Pin(kept.Footprint(), lease.Bytes()-before)
+	return &kept, nil
 }
 
 // streams reports whether n bytes are better produced while they are sent.

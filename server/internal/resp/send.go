@@ -11,6 +11,8 @@ const (
 	chunkSize = 256 << 10
 	// maxKeptReplies is the largest reply buffer that outlives its replies.
 	maxKeptReplies = 1 << 20
+	// checkEvery is by how much replies grow between two calls of Grew.
+	checkEvery = 1 << 20
 	// streamOverhead is the memory that a streamed bulk takes besides its source.
 	streamOverhead = 40
 )
@@ -43,18 +45,32 @@ func (w *Writer) BulkFrom(src Source, start, n uint64) {
 	w.buf = append(w.buf, crlf...)
 }
 
-// Pin counts the memory of a source that is kept only for a pending reply.
-func (w *Writer) Pin(bytes int) { w.pinned += bytes }
+// Pin counts the memory of a source that is kept only for a pending reply, of
+// which some may be shared with other Writers.
+func (w *Writer) Pin(bytes, shared int) { w.pinned, w.shared = w.pinned+bytes, w.shared+shared }
 
 // Held returns the memory that the pending replies take.
 func (w *Writer) Held() int { return len(w.buf) + w.pinned }
 
-// SetLimit says from how many bytes held the Writer is full, or for 0 that it never is.
-func (w *Writer) SetLimit(bytes int) { w.limit = bytes }
+// Unshared returns the memory that this Writer alone takes, or will while it sends.
+func (w *Writer) Unshared() int {
+	return cap(w.buf) + max(cap(w.chunk), int(min(w.streamed, chunkSize))) + w.pinned - w.shared
+}
 
-// Full reports whether the limit is passed. The latest reply may then lack
-// parts, so the caller must Rewind.
-func (w *Writer) Full() bool { return w.limit > 0 && w.Held() > w.limit }
+// SetLimit says from how many bytes held the Writer is full, or for 0 that it never is.
+func (w *Writer) SetLimit(bytes int) { w.limit, w.checkAt = bytes, min(bytes, w.Held()+checkEvery) }
+
+// Full reports whether the limit is passed, or Grew has refused. The latest reply
+// may then lack parts, so the caller must Rewind.
+func (w *Writer) Full() bool { return w.limit > 0 && w.Held() > w.checkAt && !w.mayGrow() }
+
+func (w *Writer) mayGrow() bool {
+	if w.Held() > w.limit || w.Grew != nil && !w.Grew() {
+		return false
+	}
+	w.SetLimit(w.limit)
+	return true
+}
 
 // Len returns the number of bytes that WriteTo would send.
 func (w *Writer) Len() int {

@@ -14,11 +14,17 @@ import (
 // Writer collects replies in memory until WriteTo sends them, so a command
 // never waits for the network. The zero value speaks RESP2.
 type Writer struct {
+	// Grew, if set, is asked now and then whether a reply under a limit may grow
+	// further. Once it has refused, it must go on refusing.
+	Grew func() (ok bool)
+
 	buf      []byte
 	streams  []stream // long bulks, in the order of their places in buf
 	streamed uint64   // their total length
 	pinned   int      // the memory that they keep alive
+	shared   int      // the part of that which other Writers may keep too
 	limit    int      // on Held; 0 for none
+	checkAt  int      // the Held up to which neither the limit nor Grew needs asking
 	chunk    []byte   // carries them to the network
 	resp3    bool
 }
@@ -119,18 +125,18 @@ func (w *Writer) Verbatim(text string) {
 
 // Mark is a position in the pending replies, valid until they are sent.
 type Mark struct {
-	buffered, streams, pinned int
-	streamed                  uint64
+	buffered, streams, pinned, shared int
+	streamed                          uint64
 }
 
 // Mark returns the current position, for Rewind.
-func (w *Writer) Mark() Mark { return Mark{len(w.buf), len(w.streams), w.pinned, w.streamed} }
+func (w *Writer) Mark() Mark { return Mark{len(w.buf), len(w.streams), w.pinned, w.shared, w.streamed} }
 
 // Rewind drops everything written since m.
 func (w *Writer) Rewind(m Mark) {
 	clear(w.streams[m.streams:])
 	w.buf, w.streams, w.streamed = w.buf[:m.buffered], w.streams[:m.streams], m.streamed
-	w.pinned = m.pinned
+	w.pinned, w.shared = m.pinned, m.shared
 }
 
 func (w *Writer) aggregate(kind byte, n, flatLength int) {

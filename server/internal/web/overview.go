@@ -10,6 +10,7 @@ import (
 type overview struct {
 	Version, Sync string
 	Uptime        uint64
+	DamagedReads  uint64
 	Tiles         []tile
 	Databases     []info.Database
 	Savings       savings
@@ -26,6 +27,7 @@ func overviewPage(v *view) page {
 	sinceCheckpoint := uint64(max(0, int64(in.number("server_time_usec")/1e6)-int64(in.number("rdb_last_save_time"))))
 	return page{template: "overview", Title: "Overview", Body: overview{
 		Version: in.Fields["bitroll_version"], Sync: in.Fields["appendfsync"], Uptime: in.number("uptime_in_seconds"),
+		DamagedReads: in.number("damaged_reads"),
 		Tiles: []tile{
 			{"Keys", phrase.Count(in.keys()), "in " + phrase.Plural(len(in.Databases), "database")},
 			{"Memory", phrase.Size(used), fmt.Sprintf("%.0f%% of %s", percent(used, budget), phrase.Size(budget))},

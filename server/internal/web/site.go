@@ -103,11 +103,14 @@ func hostName(host string) string {
 }
 
 func (s *site) serveHealth(w http.ResponseWriter, r *http.Request) {
-	if s.store.Err() != nil || r.Context().Err() != nil {
+	switch {
+	case s.store.Err() != nil || r.Context().Err() != nil:
 		http.Error(w, "failing", http.StatusServiceUnavailable)
-		return
+	case s.store.DamagedReads() > 0:
+		http.Error(w, "damaged", http.StatusServiceUnavailable)
+	default:
+		_, _ = io.WriteString(w, "ok\n")
 	}
-	_, _ = io.WriteString(w, "ok\n")
 }
 
 // A page is a template's name and what it shows.
