@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/bitroll/bitroll/internal/prefetch"
 	"github.com/bitroll/bitroll/server/internal/loop"
 	"github.com/bitroll/bitroll/server/internal/quota"
 	"github.com/bitroll/bitroll/server/internal/resp"
@@ -44,6 +45,7 @@ type session interface {
 	Closing() bool
 	Idle()
 	Trim()
+	Touches(*prefetch.Set)
 }
 
 // connection serves one client in batches: one read, every whole command that
@@ -116,7 +118,7 @@ func (c *connection) interrupt() {
 // read waits for more input, or to be woken.
 func (c *connection) read(ctx context.Context) error {
 	c.session.Idle()
-	if c.loops != nil && c.habits.proven() && !c.trimSet && !c.holdsMuch() {
+	if c.loops != nil && c.habits.proven(c.loops.Crowded()) && !c.trimSet && !c.holdsMuch() {
 		if unfinished, err := c.lodge(ctx); unfinished || err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/bitroll/bitroll/internal/prefetch"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
@@ -22,13 +23,14 @@ type echoSession struct {
 	executed, syncs, mostPending int
 }
 
-func (*echoSession) Prefetch([][][]byte) {}
-func (*echoSession) AppendPushes()       {}
-func (*echoSession) NeedsAuth() bool     { return false }
-func (*echoSession) Durable() bool       { return false }
-func (*echoSession) Idle()               {}
-func (*echoSession) Sent()               {}
-func (*echoSession) Trim()               {}
+func (*echoSession) Prefetch([][][]byte)   {}
+func (*echoSession) AppendPushes()         {}
+func (*echoSession) NeedsAuth() bool       { return false }
+func (*echoSession) Durable() bool         { return false }
+func (*echoSession) Idle()                 {}
+func (*echoSession) Sent()                 {}
+func (*echoSession) Touches(*prefetch.Set) {}
+func (*echoSession) Trim()                 {}
 
 func (s *echoSession) ExecuteSome(requests [][][]byte) int {
 	time.Sleep(s.work)

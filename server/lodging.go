@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/bitroll/bitroll/internal/prefetch"
 	"github.com/bitroll/bitroll/server/internal/loop"
 )
 
@@ -22,10 +23,14 @@ type habits struct {
 	average   time.Duration // of recent batches
 	streak    int
 	probation int
+	waited    bool // the present batch has, which says nothing of its weight
 }
 
 // note records a batch. A single slow one, which may be the machine's fault, counts little.
 func (h *habits) note(took time.Duration) {
+	if h.waited {
+		took, h.waited = h.average, false
+	}
 	h.average += (min(took, 4*h.light) - h.average) / 8
 	if h.streak++; !h.fitsLoop() {
 		h.streak = 0
@@ -34,13 +39,26 @@ func (h *habits) note(took time.Duration) {
 
 func (h *habits) fitsLoop() bool { return h.average < h.light }
 
-func (h *habits) proven() bool { return h.streak >= h.probation }
+// proven asks less of a client in a crowd, whose turn comes only a few times a
+// second. It is lent from the start, and must prove itself only after a short loan.
+func (h *habits) proven(inCrowd bool) bool {
+	return h.streak >= h.probation || inCrowd && h.fitsLoop() && h.streak >= h.probation/minProbation-1
+}
 
 func (h *habits) endLoan(batches int) {
 	if h.streak = 0; batches < 4*h.probation {
 		h.probation = min(2*h.probation, maxProbation)
 	} else {
 		h.probation = minProbation
+	}
+}
+
+// beforeLongWait runs when a command has to wait behind a slow one, or for a checkpoint.
+// A short wait is better spent in the loop: going on would feed the key's queue
+// as fast as its waiters can be woken, and it would never drain.
+func (c *connection) beforeLongWait() {
+	if c.habits.waited = true; c.duplex.lent != nil {
+		c.duplex.lent.StepAside()
 	}
 }
 
@@ -76,6 +94,13 @@ type guest struct {
 	socket     *loop.Socket
 	batches    int
 	unfinished bool
+}
+
+func (g *guest) Touches(lines *prefetch.Set) {
+	lines.Add(g, g.ctx, g.socket, g.connection, g.duplex)
+	g.requests.Touches(lines)
+	g.replies.Touches(lines)
+	g.session.Touches(lines)
 }
 
 func (g *guest) Run() loop.Outcome {

@@ -227,3 +227,20 @@ func TestWakeRecallsALoanAndOutlastsIt(t *testing.T) {
 		d.Close()
 	}
 }
+
+func TestClientInACrowdIsLentSooner(t *testing.T) {
+	h := habits{light: lightBatch, probation: minProbation}
+	if h.proven(false) || !h.proven(true) {
+		t.Errorf("at the start: proven alone %t, in a crowd %t", h.proven(false), h.proven(true))
+	}
+	if h.endLoan(0); h.proven(true) {
+		t.Error("proven straight after a short loan")
+	}
+	for range 20 {
+		h.waited = true
+		h.note(time.Second)
+	}
+	if !h.fitsLoop() {
+		t.Error("waiting for a key counts as heavy work")
+	}
+}

@@ -175,7 +175,11 @@ func TestWorstOffenderIsDropped(t *testing.T) {
 func TestKeptBuffersMakeRoomBeforeAClientIsDropped(t *testing.T) {
 	s, message := open(t, Options{clientMemory: 8 * megabyte}), bulkOf(noise(1, 600_000))
 	for range 30 {
-		pipeTo(t, s).do("*2\r\n$4\r\nECHO\r\n"+message, message)
+		c := pipeTo(t, s)
+		c.do("*2\r\n$4\r\nECHO\r\n"+message, message)
+		c.do("PING\r\n", "+PONG\r\n") // The server is then done with the message.
 	}
-	awaitInfo(t, s, "connected_clients", 30)
+	if dropped := infoNumber(t, s, "evicted_clients"); dropped != 0 {
+		t.Errorf("%d clients were dropped", dropped)
+	}
 }

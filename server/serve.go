@@ -103,8 +103,10 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 	conn := newConnection(socket, session, replies)
 	conn.loops, conn.habits.light = s.loops, s.lightBatch
 	refusal := session.Connect(peerOf(conn, drop))
+	session.BeforeLongWait(conn.beforeLongWait)
 	conn.charge(session.Account())
 
+	s.loops.Count(+1)
 	var err error
 	if config != nil {
 		err = conn.secure(ctx, config)
@@ -119,6 +121,7 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 		err = conn.serve(ctx)
 	}
 
+	s.loops.Count(-1)
 	session.Close()
 	conn.close()
 	drop()

@@ -114,7 +114,7 @@ func (tx *Tx) addClaim(shard int, handles []handle) *claim {
 func (tx *Tx) acquire(c *claim) {
 	sh := &tx.store.shards[c.shard]
 	sh.mu.Lock()
-	sh.enter(c)
+	sh.enter(c, tx.beforeLongWait)
 	tx.depends = max(tx.depends, sh.lastWrite)
 	for i := range c.handles {
 		tx.lookUp(&c.handles[i], c.shard)

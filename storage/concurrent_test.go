@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // Accounts lie in short strings and deep inside long ones. Transfers keep their sum.
@@ -197,4 +199,24 @@ func TestWriterThatWaitsForAnInspectionHoldsUpNoReader(t *testing.T) {
 		return nil
 	}))
 	f.must(<-written)
+}
+
+func TestOnlyAWaitBehindASlowTransactionIsCalledLong(t *testing.T) {
+	f := newFixture(t, Options{})
+	var waiters sync.WaitGroup
+	var long [3]atomic.Bool
+	f.write(func(*Tx) error {
+		for i := range long {
+			tx := f.NewTx()
+			tx.BeforeLongWait(func() { long[i].Store(true) })
+			waiters.Go(func() { f.must(run(tx, 0, Read, func(*Tx) error { return nil }, "busy")) })
+			eventually(t, "the claim", func() bool { return f.claims() == 2+i })
+			time.Sleep(2 * time.Millisecond)
+		}
+		return nil
+	}, "busy")
+	waiters.Wait()
+	if long[0].Load() || !long[1].Load() || !long[2].Load() {
+		t.Errorf("called long: %t, %t and %t", long[0].Load(), long[1].Load(), long[2].Load())
+	}
 }

@@ -18,7 +18,7 @@ func (tx *Tx) Glance(db int, key []byte, fn func() error) error {
 	}
 	tx.db, tx.depends = db, max(tx.depends, sh.lastWrite)
 	if tx.lookUp(h, shard); h.value != nil || h.fromDisk {
-		sh.enter(tx.addClaim(shard, tx.handles))
+		sh.enter(tx.addClaim(shard, tx.handles), tx.beforeLongWait)
 		sh.mu.Unlock()
 		return tx.readClaimed(fn)
 	}

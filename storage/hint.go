@@ -68,3 +68,10 @@ func (tx *Tx) eachHint(visit func(*section, *hint)) {
 		}
 	}
 }
+
+// Touches adds the memory of its own that a short transaction uses.
+func (tx *Tx) Touches(lines *prefetch.Set) {
+	if lines.Add(tx, tx.handles, tx.claims); cap(tx.claims) > 0 {
+		lines.Add(tx.claims[:1][0].Keys)
+	}
+}

@@ -75,6 +75,7 @@ func (tx *Tx) keepToBudget() {
 			break
 		}
 		s.checkpoints.request()
+		tx.beforeLongWait()
 		select {
 		case <-finished:
 		case <-s.failed:

@@ -56,9 +56,12 @@ type claim struct {
 
 // enter queues a claim and returns once it is granted. The mutex is held before
 // and after.
-func (s *shard) enter(c *claim) {
+func (s *shard) enter(c *claim, beforeLongWait func()) {
 	if !s.claims.Enter(&c.Claim) {
 		s.mu.Unlock()
+		if c.Stalled {
+			beforeLongWait()
+		}
 		<-c.Granted
 		s.mu.Lock()
 	}

@@ -25,8 +25,9 @@ const (
 // declared keys. The values that they return must not be changed, nor used
 // after the key's next write or the end of Run.
 type Tx struct {
-	store   *Store
-	granted chan struct{}
+	store          *Store
+	granted        chan struct{}
+	beforeLongWait func()
 
 	handles   []handle
 	databases []keylock.Database // declared as a whole
@@ -55,13 +56,17 @@ type Tx struct {
 func (s *Store) NewTx() *Tx {
 	// Smaller buffers would share cache lines with those of other goroutines.
 	const lines = 128
-	tx := &Tx{store: s, granted: make(chan struct{}, 1), record: make([]byte, 0, lines), claims: make([]claim, 0, 2)}
+	tx := &Tx{store: s, granted: make(chan struct{}, 1), beforeLongWait: func() {}, record: make([]byte, 0, lines), claims: make([]claim, 0, 2)}
 	tx.claims[:1][0].Keys = make([]keylock.Key, 0, lines/16)
 	tx.handles = make([]handle, 1, 2)
 	tx.handles[0].own.SetBytes(tx.record[:lines])
 	tx.handles = tx.handles[:0]
 	return tx
 }
+
+// BeforeLongWait has notify called when a transaction is about to wait behind a
+// slow one, or for room in the budget. It must not use the store.
+func (tx *Tx) BeforeLongWait(notify func()) { tx.beforeLongWait = notify }
 
 // Declare names a key that the next Run will use. The key must stay unchanged
 // until then.

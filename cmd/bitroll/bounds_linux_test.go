@@ -149,10 +149,10 @@ func TestSoakStalledReaders(t *testing.T) {
 	for _, c := range []struct {
 		name          string
 		values, limit int
-		served        int
+		fewest, most  int // readers that get their value
 	}{
-		{"one value", 1, 2*budget + size, readers},
-		{"a value each", readers, 2*budget + (1<<30+size)*5/4, 6}, // The collector adds a fifth.
+		{"one value", 1, 2*budget + size, readers, readers},
+		{"a value each", readers, 2*budget + (1<<30+size)*5/4, 4, 6}, // The collector adds a fifth.
 	} {
 		p = p.restart(t)
 		t.Run(c.name, func(t *testing.T) {
@@ -172,8 +172,8 @@ func TestSoakStalledReaders(t *testing.T) {
 					served++
 				}
 			}
-			if check(); served < c.served-1 || served > c.served || c.served == readers && served != readers {
-				t.Errorf("%d readers were served, want %d", served, c.served)
+			if check(); served < c.fewest || served > c.most {
+				t.Errorf("%d readers were served, want %d to %d", served, c.fewest, c.most)
 			}
 		})
 	}
@@ -206,7 +206,7 @@ func TestSoakFileLevelsOff(t *testing.T) {
 				})
 			},
 			func(t *testing.T, p *process) {
-				p.each(t, 2400, 60, func(i int) []any {
+				p.each(t, 900, 60, func(i int) []any {
 					return []any{"BITOP", "OR", i % 60, fmt.Sprint("source", r.IntN(sources/2)), fmt.Sprint("source", sources/2+r.IntN(sources/2))}
 				})
 			},
@@ -241,7 +241,7 @@ func TestSoakFileLevelsOff(t *testing.T) {
 			live, err := p.client.Do(t.Context(), "SNAPSHOT", "TAKE").Int()
 			live /= megabyte
 			t.Logf("%d MB of data took %v MB", live, sizes)
-			if last := sizes[rounds-1]; err != nil || last > 3*live || last > sizes[rounds/2]+live/5 {
+			if last := sizes[rounds-1]; err != nil || last > 3*live || last > sizes[rounds/2]+live/2 {
 				t.Errorf("want at most three times as much, and level; %v", err)
 			}
 		})

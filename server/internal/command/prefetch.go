@@ -1,5 +1,7 @@
 package command
 
+import "github.com/bitroll/bitroll/internal/prefetch"
+
 // Prefetch prepares for requests that are about to be executed. Call it whenever
 // input has come, even without a whole request: it ends the session's idle time.
 func (s *Session) Prefetch(requests [][][]byte) {
@@ -20,3 +22,9 @@ func (s *Session) Prefetch(requests [][][]byte) {
 
 // maxPrefetchedKey is the length from which hashing a key twice costs more than a miss.
 const maxPrefetchedKey = 512
+
+// Touches adds the memory of its own that a short command uses.
+func (s *Session) Touches(lines *prefetch.Set) {
+	lines.Add(s, s.client, s.memory.lease)
+	s.call.tx.Touches(lines)
+}

@@ -87,6 +87,9 @@ func (s *Session) Sync() error {
 	return s.call.tx.Sync()
 }
 
+// BeforeLongWait is [storage.Tx.BeforeLongWait] for the session's commands.
+func (s *Session) BeforeLongWait(notify func()) { s.call.tx.BeforeLongWait(notify) }
+
 // Durable reports whether Sync has nothing to wait for.
 func (s *Session) Durable() bool { return s.call.tx.Durable() }
 

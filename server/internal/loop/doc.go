@@ -9,10 +9,13 @@
 // A connection stays its goroutine's. That lends it to a loop as a [Guest], sleeps,
 // and gets it back for anything out of the ordinary: much input, a full socket,
 // an error. A guest that holds a loop up for a millisecond or two keeps the
-// goroutine that it is on, and the loop continues on another.
+// goroutine that it is on, and the loop continues on another. One that knows
+// that it must wait long says so with [Socket.StepAside].
 //
 // Loops exist on Linux alone. Elsewhere [Lend] always declines.
 package loop
+
+import "github.com/bitroll/bitroll/internal/prefetch"
 
 // A Guest is a connection while a loop serves it. Its methods are called by one
 // goroutine at a time, and must not wait for the network.
@@ -21,6 +24,9 @@ type Guest interface {
 	Run() Outcome
 	// Reply finishes a Run that returned Later.
 	Reply() Outcome
+	// Touches adds the guest's own memory that a turn uses. In a crowd it has left
+	// the processor's cache by the next turn.
+	Touches(*prefetch.Set)
 }
 
 // Outcome is what a guest wants after its turn.

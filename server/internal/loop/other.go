@@ -10,6 +10,12 @@ type Pool struct{}
 // NewPool returns a Pool.
 func NewPool() *Pool { return nil }
 
+// Count does nothing.
+func (*Pool) Count(int) {}
+
+// Crowded is never reached.
+func (*Pool) Crowded() bool { return false }
+
 // Host is never reached, for want of a Socket.
 func (*Pool) Host(*Socket, Guest, <-chan struct{}) {}
 
@@ -21,6 +27,9 @@ type Socket struct{ net.Conn }
 
 // Lend declines.
 func Lend(net.Conn) *Socket { return nil }
+
+// StepAside is never reached.
+func (*Socket) StepAside() {}
 
 // Blocked is never reached.
 func (*Socket) Blocked() bool { return false }

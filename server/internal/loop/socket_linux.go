@@ -18,6 +18,7 @@ type Socket struct {
 	local, remote net.Addr
 	readable      bool
 	unsent        []byte
+	seat          *seat // nil until a loop hosts it
 }
 
 // Lend closes conn and returns its socket. It returns nil, and leaves conn as it
@@ -62,6 +63,17 @@ func (s *Socket) Write(p []byte) (int, error) {
 	}
 	s.unsent = append(s.unsent, p[sent:]...)
 	return len(p), nil
+}
+
+// StepAside is for a guest that is about to wait in its turn. The turn keeps its
+// goroutine, the loop goes on at once with another, and the guest stays.
+func (s *Socket) StepAside() {
+	if s.seat != nil {
+		l := s.seat.loop
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.stepAside(s.seat)
+	}
 }
 
 // Blocked reports whether written bytes have yet to be sent.

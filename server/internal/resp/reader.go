@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/redcon"
+
+	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 const (
@@ -67,6 +69,9 @@ func (r *Reader) Next(limit int) ([][][]byte, error) {
 
 // Size returns the bytes of buffer that the Reader holds, used or not.
 func (r *Reader) Size() int { return cap(r.buf) + cap(r.args)*argOverhead }
+
+// Touches adds the buffers that a short request uses.
+func (r *Reader) Touches(lines *prefetch.Set) { lines.Add(r.buf, r.args, r.commands) }
 
 // Trim frees the memory that the unread input does not need.
 func (r *Reader) Trim() {

@@ -3,6 +3,8 @@ package resp
 import (
 	"io"
 	"math"
+
+	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 const (
@@ -92,6 +94,9 @@ func (w *Writer) WriteTo(dst io.Writer) (int64, error) {
 
 // Size returns the bytes of buffer that the Writer holds, used or not.
 func (w *Writer) Size() int { return cap(w.buf) + cap(w.chunk) }
+
+// Touches adds the memory that a short reply uses.
+func (w *Writer) Touches(lines *prefetch.Set) { lines.Add(w, w.buf) }
 
 // Trim frees the buffers, unless replies are pending.
 func (w *Writer) Trim() {

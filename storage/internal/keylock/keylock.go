@@ -14,9 +14,10 @@ package keylock
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
-// Claim is what one transaction needs in one shard. Its fields must not change
+// Claim is what one transaction needs in one shard. Its user must not change it
 // between [Table.Enter] and [Table.Leave].
 type Claim struct {
 	Keys      []Key
@@ -25,6 +26,10 @@ type Claim struct {
 	Writes bool
 	// Granted receives when a claim that had to wait may go on. It has room for one.
 	Granted chan struct{}
+
+	// Stalled is set by Enter if the wait may be long: it is for a whole database,
+	// or the queue for a key has stood still for a while.
+	Stalled bool
 
 	requests []request
 	missing  int // of the requests, those that wait
@@ -70,7 +75,10 @@ type Table struct {
 	writers [2]int // by period
 }
 
-const keptLocks = 16
+const (
+	keptLocks  = 16
+	stallAfter = time.Millisecond
+)
 
 var crowd = new(Claim)
 
@@ -136,10 +144,12 @@ func (t *Table) enqueue(c *Claim) {
 		t.writers[c.period]++
 	}
 	c.listRequests()
+	c.Stalled = false
 	for i := range c.requests {
 		r := &c.requests[i]
 		if r.lock = t.lock(r.name); !r.lock.acquire(r) {
 			c.missing++
+			c.Stalled = r.lock.stalled() || r.name.subject != oneKey || c.Stalled
 		}
 	}
 }
@@ -276,6 +286,15 @@ type lock struct {
 	holders     int
 	mode        mode
 	first, last *request
+	stillSince  time.Time // when the first waiter since the last release came
+}
+
+func (l *lock) stalled() bool {
+	if l.stillSince.IsZero() {
+		l.stillSince = time.Now()
+		return false
+	}
+	return time.Since(l.stillSince) >= stallAfter
 }
 
 func (l *lock) acquire(r *request) (granted bool) {
@@ -300,7 +319,7 @@ func (l *lock) admit(m mode) bool {
 }
 
 func (l *lock) release() {
-	l.holders--
+	l.holders, l.stillSince = l.holders-1, time.Time{}
 	for l.first != nil && l.admit(l.first.mode) {
 		c := l.first.claim
 		if l.first = l.first.next; l.first == nil {
