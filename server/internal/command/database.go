@@ -15,7 +15,7 @@ func databaseCommands() []command {
 	}, {
 		name:    "FLUSHALL",
 		syntax:  "[ASYNC|SYNC]",
-		summary: "Deletes every key of every database. With either option the keys go at once, and their space comes back in the background.",
+		summary: "Deletes every key of every database. With either option the keys go at once, and later writes reuse their space.",
 		arity:   -1,
 		flags:   write | wholeStore,
 		run:     flushAll,
