@@ -65,9 +65,10 @@ type DB struct {
 	reserve     int64 // the bytes that a sweep leaves free
 	sizeAtSweep int64
 
-	file    *os.File // for reading pages without bbolt
-	unread  pageSet  // the leaves that nothing has verified yet
-	oneMeta bool
+	file       *os.File // for reading pages without bbolt
+	unread     pageSet  // the leaves that nothing has verified yet
+	oneMeta    bool
+	freeAtOpen int64 // bytes
 }
 
 // Create makes an empty database file. It appears whole or not at all, so an
@@ -129,9 +130,7 @@ func Open(dir folder.Folder, name string) (*DB, error) {
 func (db *DB) LostMetaPage() bool { return db.oneMeta }
 
 func (db *DB) openBolt(fileSize int64) error {
-	// The other type of free list breaks up long stretches at random, and under
-	// churn the file then grows without end.
-	options := &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistArrayType, NoStatistics: true}
+	options := &bolt.Options{Timeout: time.Second, FreelistType: freeListType(db.freeAtOpen), NoStatistics: true}
 	if runtime.GOOS != "windows" && strconv.IntSize == 64 {
 		// Growing the mapping holds up commits for as long as a Frozen is open.
 		// It costs only addresses, but Windows would allocate all of it.
@@ -147,6 +146,16 @@ func (db *DB) openBolt(fileSize int64) error {
 	}
 	db.bolt.AllocSize = int(min(max(fileSize/8, 256<<10), 16<<20))
 	return nil
+}
+
+// freeListType prefers the array. The map breaks up long stretches at random, and
+// under churn the file then grows without end. But the array moves all its entries
+// for an allocation, which is too slow for a file that has gigabytes free.
+func freeListType(freeBytes int64) bolt.FreelistType {
+	if freeBytes > 1<<30 {
+		return bolt.FreelistMapType
+	}
+	return bolt.FreelistArrayType
 }
 
 // sync finishes a commit that a killed process wrote but did not sync. The next

@@ -42,7 +42,8 @@ func (db *DB) surveyPages(progress Proceed) (err error) {
 		return err
 	}
 	db.unread, db.oneMeta = s.unread, pages.oneMeta
-	return nil
+	db.freeAtOpen, err = pages.freeBytes()
+	return err
 }
 
 func (s *survey) run() error {
