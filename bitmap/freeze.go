@@ -48,23 +48,26 @@ func (b *Bitmap) Freeze() (head []byte, pieces []piece.Piece) {
 			}
 		}
 	}
-	p.epoch = max(p.epoch+1, firstEpoch)
-	p.countSaved()
+	if !p.countSaved() {
+		p.epoch = max(p.epoch+1, firstEpoch)
+	}
 	return head, pieces
 }
 
-// countSaved counts what a directory holds once its pieces are saved.
-func (p *pieced) countSaved() {
+// countSaved counts what a directory holds once its pieces are saved. An embedded
+// piece goes on counting as a changed one.
+func (p *pieced) countSaved() (embedded bool) {
 	p.unsaved, p.cells = 0, 0
 	if len(p.entries) == 1 && p.entries[0].cell.Embeddable() {
-		p.charge(&p.entries[0])
-		return
+		p.unsaved = p.entries[0].cell.Unsaved()
+		return true
 	}
 	for i := range p.entries {
 		if i == 0 || p.entries[i].cell != p.entries[i-1].cell {
 			p.cells++
 		}
 	}
+	return false
 }
 
 // Thaw is the inverse of [Bitmap.Freeze], with refs locating the pieces. It loads
@@ -120,7 +123,9 @@ func thawPieced(head []byte, refs []piece.Ref) (*pieced, bool) {
 			p.patches++
 		}
 	}
-	p.countSaved()
+	if p.countSaved() {
+		p.entries[0].epoch = p.epoch
+	}
 	return p, ok
 }
 

@@ -88,6 +88,21 @@ func TestConcurrentReaders(t *testing.T) {
 	group.Wait()
 }
 
+func TestEmbeddedPieceStaysHeld(t *testing.T) {
+	var b Bitmap
+	b.SetBit(100_000, true)
+	var group sync.WaitGroup
+	group.Go(func() { b.Freeze() })
+	b.Clone() // A reader, for the race detector.
+	group.Wait()
+	for offset := range uint64(3) {
+		if b.Held() != b.Footprint() {
+			t.Errorf("it holds %d of its %d bytes", b.Held(), b.Footprint())
+		}
+		b.SetBit(offset, true)
+	}
+}
+
 func heapInUse() int {
 	var stats runtime.MemStats
 	runtime.GC()

@@ -123,7 +123,8 @@ func (tx *Tx) acquire(c *claim) {
 }
 
 // holdOffFlushes keeps the selected database's blocks from being swept during a
-// walk. A transaction that has claims already has one in that database.
+// walk. A transaction that walks after declaring anything must have declared a
+// key in that database, or all of it.
 func (tx *Tx) holdOffFlushes() {
 	if len(tx.claims) == 0 {
 		tx.databases = append(tx.databases, keylock.Database{DB: tx.db, Use: keylock.Visit})

@@ -16,8 +16,6 @@ type pieceCache struct {
 	reads atomic.Int64
 	mu    sync.Mutex
 	queue []cachedPiece
-
-	newest disk.SpaceID // at the last call of forget; only a flush makes a newer one
 }
 
 type cachedPiece struct {
@@ -81,21 +79,16 @@ func (c *pieceCache) trim() {
 }
 
 // forget evicts the pieces that are probably garbage: those that a record has
-// released, and those of spaces that a flush has replaced with the given ones.
-func (c *pieceCache) forget(released []piece.ID, spaces []*space) {
-	current, newest := make(map[disk.SpaceID]bool, len(spaces)), disk.SpaceID(0)
-	for _, sp := range spaces {
-		current[sp.id], newest = true, max(newest, sp.id)
-	}
-	if len(released) == 0 && newest == c.newest {
+// released, and those of flushed spaces.
+func (c *pieceCache) forget(released []piece.ID, flushed map[disk.SpaceID]bool) {
+	if len(released)+len(flushed) == 0 {
 		return
 	}
-	c.newest = newest
 	slices.Sort(released)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.queue = slices.DeleteFunc(c.queue, func(p cachedPiece) bool {
-		if _, found := slices.BinarySearch(released, p.ID()); !found && current[p.space] {
+		if _, found := slices.BinarySearch(released, p.ID()); !found && !flushed[p.space] {
 			return false
 		}
 		p.Evict()

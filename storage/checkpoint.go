@@ -59,8 +59,13 @@ func (c *checkpoint) save(reached milestone) error {
 	}
 	c.stage, c.state.Spaces = c.disk.NewStage(c.ended), nil
 	spaces := make([]*space, len(c.spaces))
+	flushed := map[disk.SpaceID]bool{}
+	for _, before := range c.disk.State().Spaces {
+		flushed[before.ID] = true
+	}
 	for db := range spaces {
 		spaces[db] = c.spaceAt(db, c.ended)
+		delete(flushed, spaces[db].id)
 		if err := c.stageSpace(db, spaces[db]); err != nil {
 			return err
 		}
@@ -68,11 +73,14 @@ func (c *checkpoint) save(reached milestone) error {
 	if err := c.publish(); err != nil {
 		return err
 	}
+	if c.stage.Damage != nil {
+		c.noteDamage(c.stage.Damage, nil)
+	}
 	released, err := c.disk.Fold()
 	if err != nil {
 		return err
 	}
-	c.cache.forget(released, spaces)
+	c.cache.forget(released, flushed)
 	reached.count, reached.position = reached.count+1, c.state.Mark.Position
 	c.settle(spaces, reached)
 	return nil

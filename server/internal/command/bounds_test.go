@@ -148,7 +148,7 @@ func TestReplyStopsGrowingOnceItsClientIsDropped(t *testing.T) {
 	own, other := h.session.Account().NewGauge(), h.session.call.engine.clientMemory.Open(func() {}).NewGauge()
 	own.Set(3 * minClientMemory)
 	other.Set(2 * minClientMemory)
-	for _, line := range []string{"BITMAP.RANGE ids - +", "SRANDMEMBER set -4000", "GET long", "GETDEL long"} {
+	for _, line := range []string{"BITMAP.RANGE ids - +", "SRANDMEMBER set -4000", "GET long"} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		h.expect(line, "(error) "+string(errClientMemory))
@@ -156,5 +156,6 @@ func TestReplyStopsGrowingOnceItsClientIsDropped(t *testing.T) {
 			t.Errorf("%s took %d bytes", line, after.TotalAlloc-before.TotalAlloc)
 		}
 	}
-	h.expect("EXISTS long", integer(1))
+	h.do("GETDEL long")
+	h.expect("EXISTS long", integer(0))
 }

@@ -46,5 +46,7 @@ func (s *Session) leaseFor(n uint64) *piece.Lease {
 	if n <= worthSharing || s.memory.lease == nil {
 		return nil
 	}
+	// A write's reply has no limit. Refusing it would leave the write out of its transaction.
+	s.memory.lease.Refusable = s.call.reply.Limited()
 	return &s.memory.lease.Lease
 }

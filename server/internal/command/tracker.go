@@ -5,15 +5,16 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/bitroll/bitroll/server/internal/quota"
 	"github.com/bitroll/bitroll/storage"
 )
 
-// Past any of these bounds a client is told to drop its whole cache.
+// Past either bound a client is told to drop its whole cache. So it is, rather than
+// be dropped itself, while the memory of all clients runs short.
 const (
-	maxTrackedBytes   = 256 << 20 // about a million short keys
-	maxTrackedInCrowd = 8 << 20   // while the memory of all clients runs short
-	maxStaleBytes     = 8 << 20   // of invalidations that wait for the client
-	staleOverhead     = 16
+	maxTrackedBytes = 256 << 20 // about a million short keys
+	maxStaleBytes   = 8 << 20   // of invalidations that wait for the client
+	staleOverhead   = 16
 )
 
 type trackingMode struct {
@@ -83,7 +84,7 @@ func (s *Session) track(cmd *command, request [][]byte) {
 		s.call.tx.Watch(t.watcher, storage.AnyDB, key) // an invalidation names no database
 		t.read, t.longestKey = true, max(t.longestKey, len(key))
 	})
-	if size := t.size(); size > maxTrackedBytes || size > maxTrackedInCrowd && s.memory.account.Crowded() {
+	if size := t.size(); size > maxTrackedBytes || size >= quota.Step && s.memory.account.Crowded() {
 		t.notice(storage.Event{Flush: true, By: t.own})
 	}
 }

@@ -119,3 +119,17 @@ func TestTrackingRefusals(t *testing.T) {
 		h.tracking(c.options).expect(c.line, "(error) "+c.want.Error())
 	}
 }
+
+func TestTrackingMakesRoomBeforeAClientIsDropped(t *testing.T) {
+	reader := newHarness(t).tracking("")
+	reader.session.openAccount(func() { t.Error("dropped") })
+	other := reader.session.call.engine.clientMemory.Open(func() {}).NewGauge()
+	other.Set(minClientMemory * 3 / 4)
+	var replies string
+	for i := range 1000 {
+		replies += reader.sendAll(fmt.Sprint("GET ", i))
+	}
+	if !strings.Contains(replies, invalidateAll) || reader.session.tracker.watcher.Len() > 600 {
+		t.Errorf("%d keys are still tracked", reader.session.tracker.watcher.Len())
+	}
+}

@@ -43,7 +43,8 @@ func watchKeys(c *call, keys [][]byte) error {
 	}
 	w := &s.watches
 	if w.watcher == nil {
-		// It need not hear of flushes: one counts only for keys that existed, and broken misses those.
+		// It need not hear of flushes. A flush changes only the keys that existed, and
+		// EXEC notices that those are missing.
 		w.watcher = c.engine.store.NewWatcher(func(storage.Event) { w.changed.Store(true) })
 	}
 	if err := w.add(c.tx, s.db, keys); err != nil {

@@ -129,15 +129,18 @@ func (l *loop) giveTurn(s *seat, replying bool) (runner bool) {
 		outcome = s.guest.Reply()
 		l.mu.Lock()
 	}
-	switch s.inTurn = false; {
+	if s.muted && !s.gone && l.poller.add(s.socket.fd) != nil {
+		outcome = Leave
+	}
+	s.inTurn, s.muted = false, false
+	switch {
 	case s.gone:
 		close(s.vacated)
-	case outcome == Leave, s.muted && l.poller.add(s.socket.fd) != nil:
+	case outcome == Leave:
 		l.evict(s)
 	case outcome == Later:
 		l.round = append(l.round, s)
 	}
-	s.muted = false
 	return runner
 }
 

@@ -100,14 +100,17 @@ func (g *Gauge) setSteps(steps int) {
 // count once in the pool, and in full for each client that holds them.
 type Lease struct {
 	piece.Lease
+	// Refusable lets it refuse to grow once the client is dropped.
+	Refusable bool
+
 	gauge Gauge
 }
 
-// NewLease returns the account's lease, which refuses to grow once the client is dropped.
+// NewLease returns the account's lease.
 func (a *Account) NewLease() *Lease {
 	l := &Lease{gauge: Gauge{account: a, counter: &a.pinned}}
 	l.Pins = &a.pool.pins
-	l.Grew = func(bytes int) bool { l.gauge.Set(bytes); return !a.Dropped() }
+	l.Grew = func(bytes int) bool { l.gauge.Set(bytes); return !l.Refusable || !a.Dropped() }
 	return l
 }
 

@@ -62,6 +62,9 @@ func (w *Writer) Unshared() int {
 // SetLimit says from how many bytes held the Writer is full, or for 0 that it never is.
 func (w *Writer) SetLimit(bytes int) { w.limit, w.checkAt = bytes, min(bytes, w.Held()+checkEvery) }
 
+// Limited reports whether the Writer has a limit.
+func (w *Writer) Limited() bool { return w.limit > 0 }
+
 // Full reports whether the limit is passed, or Grew has refused. The latest reply
 // may then lack parts, so the caller must Rewind.
 func (w *Writer) Full() bool { return w.limit > 0 && w.Held() > w.checkAt && !w.mayGrow() }

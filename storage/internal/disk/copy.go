@@ -44,6 +44,15 @@ func (f *Frozen) Close() {
 	close(f.closed)
 }
 
+func (f *Frozen) isClosed() bool {
+	select {
+	case <-f.closed:
+		return true
+	default:
+		return false
+	}
+}
+
 // Counts returns the number of keys in a space.
 func (f *Frozen) Counts(space SpaceID) (counts Counts, err error) {
 	defer f.db.guard(&err, trapFaults())

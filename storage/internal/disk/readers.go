@@ -23,7 +23,8 @@ func (r *reader) close() { _ = r.tx.Rollback() } // It fails only when called tw
 // A commit that outgrows bbolt's mapping waits until every reader is closed. A
 // reader that opens meanwhile waits for the remap, and holds a lock that closing
 // another needs for its last step. So no goroutine may open or close a reader
-// while it holds a second one, or the pool's mutex.
+// while it holds a second one or the pool's mutex, and retiring readers must go
+// on while earlier ones are still closing.
 type readerPool struct {
 	mu         sync.Mutex
 	changed    sync.Cond
@@ -135,37 +136,43 @@ func (db *DB) seal() error {
 // while a [Frozen] is open, a remap waits for the whole copy, and so would any
 // reader that opened. Until then, lookups use those that were opened beforehand.
 func (db *DB) commit(tx *bolt.Tx) error {
-	defer db.readers.retire()
-	frozen := db.frozen
-	if frozen != nil {
-		select {
-		case <-frozen.closed:
-			db.frozen, frozen = nil, nil
-		default:
-			if err := db.seal(); err != nil {
-				return err
-			}
+	if db.frozen != nil && db.frozen.isClosed() {
+		db.frozen = nil
+	}
+	if db.frozen != nil {
+		if err := db.seal(); err != nil {
+			return err
 		}
 	}
+	defer db.readers.retire()
+	defer db.readers.keepRetiring(db.frozen)()
+	return tx.Commit()
+}
+
+// keepRetiring retires readers at intervals, from when frozen is closed, if there
+// is one, until stop is called.
+func (p *readerPool) keepRetiring(frozen *Frozen) (stop func()) {
 	var retiring sync.WaitGroup
-	defer retiring.Wait()
-	committed := make(chan struct{})
-	defer close(committed)
+	stopped := make(chan struct{})
 	retiring.Go(func() {
 		if frozen != nil {
 			select {
 			case <-frozen.closed:
-			case <-committed:
+			case <-stopped:
 				return
 			}
 		}
-		for tick := time.Tick(5 * time.Millisecond); ; db.readers.retire() {
+		for tick := time.Tick(5 * time.Millisecond); ; {
 			select {
 			case <-tick:
-			case <-committed:
+				retiring.Go(p.retire)
+			case <-stopped:
 				return
 			}
 		}
 	})
-	return tx.Commit()
+	return func() {
+		close(stopped)
+		retiring.Wait()
+	}
 }

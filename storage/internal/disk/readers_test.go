@@ -25,16 +25,20 @@ func newTightlyMapped(t *testing.T) *fixture {
 	return f
 }
 
-// outgrow stores pieces until the file has passed its mapping, whose size is a power of two.
-func (f *fixture) outgrow() error {
-	for mapped := int64(1) << bits.Len64(uint64(f.Size())); f.Size() <= mapped; {
+// outgrow stores pieces until the file has passed its mapping, whose size is a
+// power of two, and returns how many doublings that took. The pieces are many, so
+// that a commit has gone on for a while when it needs its remap.
+func (f *fixture) outgrow() (remaps int, err error) {
+	doublings := func() int { return bits.Len64(uint64(f.Size())) }
+	before, text := doublings(), strings.Repeat("x", 1000)
+	for doublings() == before && err == nil {
 		stage := f.NewStage(f.state.Epoch + 1)
-		_, err := stage.AddPiece(textPiece{text: strings.Repeat("x", int(mapped/4))})
-		if err := errors.Join(err, stage.Publish(f.State())); err != nil {
-			return err
+		for i := 0; i < 3000 && err == nil; i++ {
+			_, err = stage.AddPiece(textPiece{text: text})
 		}
+		err = errors.Join(err, stage.Publish(f.State()))
 	}
-	return nil
+	return doublings() - before, err
 }
 
 func (f *fixture) readKey() {
@@ -48,14 +52,16 @@ func (f *fixture) readKey() {
 func (f *fixture) readInCrowd() (stop func()) {
 	stopped := make(chan struct{})
 	var readers sync.WaitGroup
-	for n := range 12 {
+	for n := range 8 {
 		readers.Go(func() {
-			for pause := time.Duration(n) * 200 * time.Microsecond; ; {
-				f.must(f.Range(testSpace, 0, 0, func(Record) bool { time.Sleep(pause); return false }))
+			for pause := time.Duration(n) * 100 * time.Microsecond; ; runtime.Gosched() {
+				f.must(f.Range(testSpace, 0, 0, func(Record) bool { runtime.Gosched(); return false }))
+				for start := time.Now(); time.Since(start) < pause; { // A sleep would leave the cores too free.
+				}
 				select {
 				case <-stopped:
 					return
-				case <-time.After(pause):
+				default:
 					f.readKey()
 				}
 			}
@@ -65,16 +71,17 @@ func (f *fixture) readInCrowd() (stop func()) {
 }
 
 func TestSoakRemaps(t *testing.T) {
-	const perFile = 5
 	remaps := 50
 	if os.Getenv("BITROLL_SOAK") != "" {
 		remaps = 1000
 	}
-	for range remaps / perFile {
+	for remaps > 0 {
 		f := newTightlyMapped(t)
 		stop := f.readInCrowd()
-		for range perFile {
-			f.must(f.outgrow())
+		for range 3 {
+			forced, err := f.outgrow()
+			f.must(err)
+			remaps -= forced
 		}
 		stop()
 		f.must(errors.Join(f.Close(), os.Remove(f.path)))
@@ -94,7 +101,7 @@ func TestReadsCarryOnWhileARemapWaitsForACopy(t *testing.T) {
 	frozen, err := f.Freeze()
 	f.must(err)
 	grown := make(chan error)
-	go func() { grown <- f.outgrow() }()
+	go func() { _, err := f.outgrow(); grown <- err }()
 	awaitRemap()
 	var readers sync.WaitGroup
 	for range 50 {

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"encoding/binary"
+	"errors"
 
 	"github.com/bitroll/bitroll/internal/piece"
 )
@@ -11,6 +12,9 @@ const runSize = 32 << 10
 
 // Stage is a checkpoint that does not count yet.
 type Stage struct {
+	// Damage is why garbage could not be swept, which is no reason not to save.
+	Damage error
+
 	db        *DB
 	epoch     uint64
 	runs      uint64
@@ -90,8 +94,12 @@ func (s *Stage) flush() error {
 	if len(s.puts) == 0 {
 		return nil
 	}
-	if err := s.db.sweep(); err != nil {
-		return err
+	if s.Damage == nil {
+		if err := s.db.sweep(); errors.Is(err, ErrDamaged) {
+			s.Damage = err
+		} else if err != nil {
+			return err
+		}
 	}
 	puts := s.puts
 	s.puts, s.size = nil, 0

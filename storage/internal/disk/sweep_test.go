@@ -114,3 +114,19 @@ func TestCopyLeavesUnsweptGarbageBehind(t *testing.T) {
 		}
 	}
 }
+
+func TestDamagedGarbageDoesNotStopACheckpoint(t *testing.T) {
+	f := newFixture(t)
+	f.finish(f.stage(Record{Type: 1, Value: []byte("precious")}))
+	f.flush()
+	f.must(f.Close())
+	data, err := os.ReadFile(f.path)
+	f.must(err)
+	f.must(os.WriteFile(f.path, bytes.ReplaceAll(data, []byte("precious"), []byte("qrecious")), 0o600))
+	f.open()
+	stage := f.stageValues(f.stage(), testSpace+1, 0, 1, "new")
+	f.must(stage.Publish(f.State()))
+	if !errors.Is(stage.Damage, ErrDamaged) {
+		t.Errorf("the stage reports %v", stage.Damage)
+	}
+}

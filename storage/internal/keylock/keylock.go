@@ -149,7 +149,9 @@ func (t *Table) enqueue(c *Claim) {
 		r := &c.requests[i]
 		if r.lock = t.lock(r.name); !r.lock.acquire(r) {
 			c.missing++
-			c.Stalled = r.lock.stalled() || r.name.subject != oneKey || c.Stalled
+			if still := r.lock.noteWaiter(); still >= stallAfter || r.name.subject != oneKey {
+				c.Stalled = true
+			}
 		}
 	}
 }
@@ -289,12 +291,13 @@ type lock struct {
 	stillSince  time.Time // when the first waiter since the last release came
 }
 
-func (l *lock) stalled() bool {
+// noteWaiter returns how long the queue has stood still.
+func (l *lock) noteWaiter() time.Duration {
+	now := time.Now()
 	if l.stillSince.IsZero() {
-		l.stillSince = time.Now()
-		return false
+		l.stillSince = now
 	}
-	return time.Since(l.stillSince) >= stallAfter
+	return now.Sub(l.stillSince)
 }
 
 func (l *lock) acquire(r *request) (granted bool) {
