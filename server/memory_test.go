@@ -110,7 +110,7 @@ func TestStalledReadersShareAValue(t *testing.T) {
 // Each way to hold memory leaves a client holding about size bytes, or gets it dropped.
 func waysToHold(t *testing.T, s *Server) map[string]func(c *client, size int) {
 	send := func(c *client, requests string) { _, _ = io.WriteString(c.Conn, requests) }
-	stall := func(c *client, requests string) { send(c, requests); _, _ = c.Conn.Read(make([]byte, 1)) }
+	stall := func(c *client, requests string) { send(c, requests); _, _ = c.Read(make([]byte, 1)) }
 	var keys int
 	newKey := func() string { keys++; return fmt.Sprint("k", keys) }
 	return map[string]func(*client, int){

@@ -125,11 +125,11 @@ func TestTrackingMakesRoomBeforeAClientIsDropped(t *testing.T) {
 	reader.session.openAccount(func() { t.Error("dropped") })
 	other := reader.session.call.engine.clientMemory.Open(func() {}).NewGauge()
 	other.Set(minClientMemory * 3 / 4)
-	var replies string
+	told := false
 	for i := range 1000 {
-		replies += reader.sendAll(fmt.Sprint("GET ", i))
+		told = strings.Contains(reader.sendAll(fmt.Sprint("GET ", i)), invalidateAll) || told
 	}
-	if !strings.Contains(replies, invalidateAll) || reader.session.tracker.watcher.Len() > 600 {
+	if !told || reader.session.tracker.watcher.Len() > 600 {
 		t.Errorf("%d keys are still tracked", reader.session.tracker.watcher.Len())
 	}
 }

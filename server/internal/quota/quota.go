@@ -138,7 +138,8 @@ func (a *Account) change(apply func()) {
 	}
 	used := p.own + p.pins.Bytes()
 	p.crowded.Store(used > p.limit/2)
-	for used > p.limit && p.dropWorst(used) {
+	for over := used > p.limit; over; {
+		over = p.dropWorst(used)
 	}
 }
 

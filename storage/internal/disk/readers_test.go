@@ -57,6 +57,7 @@ func (f *fixture) readInCrowd() (stop func()) {
 			for pause := time.Duration(n) * 100 * time.Microsecond; ; runtime.Gosched() {
 				f.must(f.Range(testSpace, 0, 0, func(Record) bool { runtime.Gosched(); return false }))
 				for start := time.Now(); time.Since(start) < pause; { // A sleep would leave the cores too free.
+					continue
 				}
 				select {
 				case <-stopped:
