@@ -6,12 +6,12 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 DATA ?= $(or $(BITROLL_DATA),../shared/data)
 export BITROLL_DATA := $(shell cd "$(DATA)" 2>/dev/null && pwd)
 
-LINT_VERSION    := 2.12.2
+LINT_VERSION    := 2.16.0
+REDIS_PY        := redis==8.2.1
 redis_package   := redis-server=8.8.0
 valkey_package  := valkey-server=9.1.0
 kvrocks_package := kvrocks=2.14.0
-python_package  := redis-py=7.4.0
-node_package    := nodejs=22
+node_package    := nodejs=26
 
 # Set any of these to the path of a binary that you already have.
 GOLANGCI_LINT ?= .tools/lint/bin/golangci-lint
@@ -100,22 +100,21 @@ profile: ## Record the profile that guides the compiler; do so after changing a 
 	CGO_ENABLED=0 go test ./server -trimpath -run '^$$' -bench Pipelines -benchtime 2s -o bin/server.test -cpuprofile cmd/bitroll/default.pgo
 
 .tools/lint/bin/golangci-lint:
-	if command -v micromamba >/dev/null; then \
-		$(call conda,lint,golangci-lint=$(LINT_VERSION)); \
-	else \
-		GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
-	fi
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+
+.tools/python/bin/python:
+	python3 -m venv .tools/python
+	$@ -m pip install --quiet "$(REDIS_PY)" || { rm -r .tools/python; exit 1; }
 
 testdata/clients/node_modules: testdata/clients/package-lock.json | $(NODE)
 	cd $(@D) && PATH="$(abspath $(dir $(NODE))):$$PATH" npm ci --ignore-scripts --no-audit --no-fund
 
 # Each peer has its own prefix, since their packages install files of the same names.
-conda_tools := .tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks \
-	.tools/python/bin/python .tools/node/bin/node
+conda_tools := .tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks .tools/node/bin/node
 $(conda_tools): peer = $(word 2,$(subst /, ,$@))
 $(conda_tools):
 	@command -v micromamba >/dev/null || { \
 		echo "Installing $($(peer)_package) needs micromamba on PATH." >&2; \
-		echo "Install micromamba, or set REDIS, VALKEY, KVROCKS, PYTHON or NODE to the path of your own binary." >&2; \
+		echo "Install micromamba, or set REDIS, VALKEY, KVROCKS or NODE to the path of your own binary." >&2; \
 		exit 1; }
 	$(call conda,$(peer),$($(peer)_package))

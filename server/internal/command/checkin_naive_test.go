@@ -79,9 +79,9 @@ type naiveBoard struct {
 
 func newNaiveBoard() *naiveBoard {
 	return &naiveBoard{
-		naiveSettings: naiveSettings{zone: time.UTC, dayStart: "00:00", window: 30, quota: 31, weekend: "none"},
-		holidays:      map[naiveDay]string{},
-		users:         map[string]naiveMarks{},
+		zone: time.UTC, dayStart: "00:00", window: 30, quota: 31, weekend: "none",
+		holidays: map[naiveDay]string{},
+		users:    map[string]naiveMarks{},
 	}
 }
 
