@@ -12,7 +12,7 @@ func (tx *Tx) Glance(db int, key []byte, fn func() error) error {
 	shard := shardOf(h.hash)
 	sh := &tx.store.shards[shard]
 	sh.mu.Lock()
-	if sh.claims.Len() > 0 { // A claim may be a writer's.
+	if !sh.claims.OnlyRead() {
 		sh.mu.Unlock()
 		return tx.Run(db, func() error { h.countRead(); return fn() })
 	}

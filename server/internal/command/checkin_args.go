@@ -57,7 +57,22 @@ func (f *checkins) openBoard(c *call, key []byte, zone *time.Location) (*checkin
 			return nil, checkin.Clock{}, err
 		}
 	}
-	return board, settings.Clock(c.tx.Now(), zone), nil
+	return board, c.clock.at(c.tx.Now(), settings, zone), nil
+}
+
+// A lastClock spares a pipeline the zone's rules.
+type lastClock struct {
+	second   int64
+	dayStart int
+	zone     *time.Location
+	clock    checkin.Clock
+}
+
+func (l *lastClock) at(now time.Time, settings checkin.Settings, zone *time.Location) checkin.Clock {
+	if l.second != now.Unix() || l.dayStart != settings.DayStart || l.zone != zone {
+		*l = lastClock{now.Unix(), settings.DayStart, zone, settings.Clock(now, zone)}
+	}
+	return l.clock
 }
 
 // cutZone takes a trailing "TZ zone" off args. The zone is nil if there is none.

@@ -107,6 +107,7 @@ type call struct {
 
 	databases int
 	closing   bool
+	clock     lastClock
 
 	// Scratch space, kept so that commands need not allocate.
 	buffer   []byte

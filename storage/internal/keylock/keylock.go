@@ -6,9 +6,10 @@
 // claim waits only for earlier ones that it conflicts with. Transactions claim
 // their shards in ascending order, so no wait can lead back to itself.
 //
-// Most claims meet no other, and those are only noted. When a second one comes,
-// both are spelled out as requests for locks, each with a queue of its own.
-// Entering and leaving then take constant time for each lock, however many wait.
+// Most claims meet no other, or only readers meet, and those are merely listed.
+// When a writer meets another claim, all are spelled out as requests for locks,
+// each with a queue of its own. Entering and leaving then take constant time for
+// each lock, however many wait.
 package keylock
 
 import (
@@ -30,6 +31,8 @@ type Claim struct {
 	// Stalled is set by Enter if the wait may be long: it is for a whole database,
 	// or the queue for a key has stood still for a while.
 	Stalled bool
+
+	older, newer *Claim // while it is merely listed
 
 	requests []request
 	missing  int // of the requests, those that wait
@@ -64,8 +67,9 @@ const (
 // Table has the claims on one shard. The zero value is empty. Its user
 // serializes the calls.
 type Table struct {
-	// sole is the only claim, or crowd if the fields below are in use.
-	sole *Claim
+	// newest ends the list of one claim, or of readers. It is spelledOut while
+	// the fields below are in use.
+	newest *Claim
 
 	claims  int
 	locks   map[name]*lock
@@ -80,42 +84,63 @@ const (
 	stallAfter = time.Millisecond
 )
 
-var crowd = new(Claim)
+// spelledOut stands for all claims, any of which may write.
+var spelledOut = &Claim{Writes: true}
 
 // Len returns the number of claims, granted or not.
-func (t *Table) Len() int {
-	switch t.sole {
-	case nil:
-		return 0
-	case crowd:
+func (t *Table) Len() (n int) {
+	if t.newest == spelledOut {
 		return t.claims
 	}
-	return 1
+	for c := t.newest; c != nil; c = c.older {
+		n++
+	}
+	return n
 }
+
+// OnlyRead reports that no claim writes. It may miss that soon after one did.
+func (t *Table) OnlyRead() bool { return t.newest == nil || !t.newest.Writes }
 
 // Enter adds a claim. If it reports false, the caller must wait for c.Granted.
 func (t *Table) Enter(c *Claim) (granted bool) {
-	if t.sole == nil {
-		t.sole = c
-		return true
+	if t.newest != nil {
+		if c.Writes || t.newest.Writes {
+			t.spellOut()
+			t.enqueue(c)
+			return c.missing == 0
+		}
+		c.older, t.newest.newer = t.newest, c
 	}
-	return t.enterCrowd(c)
+	t.newest = c
+	return true
 }
 
 // Leave removes a claim that was granted, and grants those that waited only for it.
 func (t *Table) Leave(c *Claim) {
-	if t.sole == c {
-		t.sole = nil
-		return
+	if t.newest == spelledOut {
+		t.dequeue(c)
+	} else {
+		t.unlist(c)
 	}
-	t.leaveCrowd(c)
+}
+
+func (t *Table) unlist(c *Claim) {
+	if c.older != nil {
+		c.older.newer = c.newer
+	}
+	if c.newer != nil {
+		c.newer.older = c.older
+	} else {
+		t.newest = c.older
+	}
+	c.older, c.newer = nil, nil
 }
 
 // MarkWriters notes the claims that write and are here now, granted or not. Those
 // of the mark before must have left.
 func (t *Table) MarkWriters() {
-	if t.sole != nil {
-		t.spellOutSole()
+	if !t.OnlyRead() {
+		t.spellOut()
 		t.period ^= 1
 	}
 }
@@ -123,17 +148,16 @@ func (t *Table) MarkWriters() {
 // Marked returns how many of the claims that [Table.MarkWriters] noted are left.
 func (t *Table) Marked() int { return t.writers[t.period^1] }
 
-func (t *Table) enterCrowd(c *Claim) (granted bool) {
-	t.spellOutSole()
-	t.enqueue(c)
-	return c.missing == 0
-}
-
-func (t *Table) spellOutSole() {
-	if first := t.sole; first != crowd {
-		t.sole = crowd
-		t.enqueue(first)
+// spellOut queues the listed claims. None conflicts with another, so all stay granted.
+func (t *Table) spellOut() {
+	if t.newest == spelledOut {
+		return
 	}
+	for c := t.newest; c != nil; c = t.newest {
+		t.unlist(c)
+		t.enqueue(c)
+	}
+	t.newest = spelledOut
 }
 
 // enqueue makes all of a claim's requests in one step, so that claims come in
@@ -156,7 +180,7 @@ func (t *Table) enqueue(c *Claim) {
 	}
 }
 
-func (t *Table) leaveCrowd(c *Claim) {
+func (t *Table) dequeue(c *Claim) {
 	for _, r := range c.requests {
 		if r.lock.release(); r.lock.holders == 0 {
 			t.retire(r.name, r.lock)
@@ -171,7 +195,7 @@ func (t *Table) leaveCrowd(c *Claim) {
 	if t.claims--; t.claims > 0 {
 		return
 	}
-	if t.sole = nil; t.grew {
+	if t.newest = nil; t.grew {
 		t.locks, t.grew = nil, false
 	}
 }

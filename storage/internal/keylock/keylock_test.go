@@ -49,7 +49,7 @@ func TestClaimWaitsExactlyForEarlierConflicts(t *testing.T) {
 	var present, marked []*Claim // in order of arrival
 	granted := map[*Claim]bool{}
 	for step := range 50_000 {
-		if len(present) < r.IntN(12) {
+		if len(present) < r.IntN(2+step/1000%12) {
 			c := randomClaim(r)
 			present, granted[c] = append(present, c), table.Enter(c)
 		} else if len(present) > 0 {
@@ -65,6 +65,9 @@ func TestClaimWaitsExactlyForEarlierConflicts(t *testing.T) {
 		}
 		if table.Len() != len(present) || table.Marked() != len(marked) {
 			t.Fatalf("step %d: %d claims and %d marked, want %d and %d", step, table.Len(), table.Marked(), len(present), len(marked))
+		}
+		if table.OnlyRead() && slices.ContainsFunc(present, func(c *Claim) bool { return c.Writes }) {
+			t.Fatalf("step %d: a writer is overlooked", step)
 		}
 		for i, c := range present {
 			granted[c] = granted[c] || len(c.Granted) > 0
