@@ -95,10 +95,7 @@ func Create(dir folder.Folder, name string) error {
 	if err := errors.Join(err, draft.Close()); err != nil {
 		return err
 	}
-	if err := dir.Rename(draftName, name); err != nil {
-		return err
-	}
-	return dir.Sync()
+	return dir.Rename(draftName, name) // Open syncs the name.
 }
 
 // Open opens a database file and completes the checkpoint that a crash interrupted.
@@ -158,13 +155,14 @@ func freeListType(freeBytes int64) bolt.FreelistType {
 	return bolt.FreelistArrayType
 }
 
-// sync finishes a commit that a killed process wrote but did not sync. The next
-// one overwrites pages that the commit before still needs.
+// sync finishes what a killed or failed process wrote but did not sync. The next
+// commit overwrites pages that the commit before still needs, and a journal must
+// not outlast the name of its database.
 func (db *DB) sync() error {
 	if err := db.bolt.Sync(); err != nil {
 		return fmt.Errorf("syncing %s: %w", db.path, err)
 	}
-	return nil
+	return db.dir.Sync()
 }
 
 func (db *DB) openBoltWith(options *bolt.Options) (err error) {
