@@ -100,21 +100,7 @@ func (s *sparse) next(bit bool, from uint64) uint64 {
 	if bit {
 		return uint64(s.bits.NextValue(uint32(from))) // -1 is nowhere
 	}
-	if !s.bits.Contains(uint32(from)) {
-		return from
-	}
-	return s.runEnd(from)
-}
-
-// runEnd returns the offset after the run that holds from. It stands in for
-// NextAbsentValue, which gives wrong results.
-func (s *sparse) runEnd(from uint64) (end uint64) {
-	for _, end = range s.bits.Ranges() {
-		if end > from {
-			break
-		}
-	}
-	return end
+	return uint64(s.bits.NextAbsentValue(uint32(from)))
 }
 
 // values writes the set offsets to dst, which must have room, and returns them.
