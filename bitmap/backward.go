@@ -13,8 +13,13 @@ func (b *Bitmap) OnesBackward(first, last uint64) iter.Seq[uint64] {
 			b.short.backward(0, first, last, yield)
 			return
 		}
-		for _, e := range slices.Backward(b.long.overlapping(first, last)) {
-			if !e.cell.Get().backward(max(first, e.first), min(last, e.last), yield) {
+		i, e := b.long.locate(last)
+		if e == nil {
+			i--
+		}
+		for ; i >= 0 && first <= last; i-- {
+			e = b.long.pieces.At(i)
+			if e.Last < first || !e.Cell.Get().backward(max(first, e.First), min(last, e.Last), yield) {
 				return
 			}
 		}

@@ -3,19 +3,23 @@ package bitmap
 import (
 	"iter"
 	"slices"
+	"unsafe"
+
+	"github.com/bitroll/bitroll/internal/stored"
 )
 
+// MaxOffset is the highest offset of a bit. No write may reach past it.
+const MaxOffset = 1<<63 - 1
+
 const (
-	// MaxShort is the length in bytes up to which a value is held as plain bytes.
-	MaxShort = 128
-	// MaxOffset is the highest offset of a bit. No write may reach past it.
-	MaxOffset = 1<<63 - 1
+	maxShort  = stored.MaxShort
+	maxLength = MaxOffset/8 + 1
 )
 
 // Bitmap is a Redis string seen as bits. The zero value is the empty string.
 type Bitmap struct {
 	short dense   // the value, while long is nil
-	long  *pieced // the value, once it is longer than MaxShort
+	long  *pieced // the value, once it is longer than maxShort
 }
 
 // FromBytes returns a bitmap that holds a copy of p.
@@ -27,16 +31,30 @@ func FromBytes(p []byte) Bitmap {
 
 // SetBytes replaces the value with a copy of p.
 func (b *Bitmap) SetBytes(p []byte) {
-	if len(p) > MaxShort {
+	if len(p) > maxShort {
 		*b = Bitmap{long: piecedFrom(p)}
 		return
 	}
 	b.short, b.long = append(b.short[:0], p...), nil
 }
 
-// Short returns the bytes of a value of at most [MaxShort] bytes. They are
-// read-only, and valid until the next write.
-func (b *Bitmap) Short() (p []byte, ok bool) { return b.short, b.long == nil }
+// Clone returns an independent copy. The two share their pieces until either
+// changes one. Clone counts as a read.
+func (b *Bitmap) Clone() Bitmap {
+	if b.long == nil {
+		return Bitmap{short: slices.Clone(b.short)}
+	}
+	return Bitmap{long: &pieced{b.long.length, b.long.pieces.Clone()}}
+}
+
+// Footprint returns the bytes of memory that the value takes, including pieces
+// that it shares with others.
+func (b *Bitmap) Footprint() int {
+	if b.long == nil {
+		return cap(b.short)
+	}
+	return int(unsafe.Sizeof(*b.long)) + b.long.pieces.Footprint()
+}
 
 // asPieced returns the value in the long form, for reading.
 func (b *Bitmap) asPieced() *pieced {
@@ -57,7 +75,7 @@ func (b *Bitmap) Len() uint64 {
 // Count returns the number of set bits, in constant time.
 func (b *Bitmap) Count() uint64 {
 	if b.long != nil {
-		return b.long.count
+		return b.long.pieces.Count()
 	}
 	return uint64(countOnes(b.short))
 }
@@ -73,13 +91,9 @@ func (b *Bitmap) CountRange(first, last uint64) uint64 {
 	return b.short.countRange(first, last)
 }
 
-// CountUpTo returns the lesser of limit and [Bitmap.CountRange], and looks no
-// further than it must.
+// CountUpTo returns the lesser of limit and [Bitmap.CountRange].
 func (b *Bitmap) CountUpTo(first, last, limit uint64) uint64 {
-	if b.long == nil {
-		return min(limit, b.CountRange(first, last))
-	}
-	return min(limit, b.long.countUntil(first, last, limit))
+	return min(limit, b.CountRange(first, last))
 }
 
 // Find returns the lowest offset from first to last, inclusive, that holds bit.
@@ -137,7 +151,7 @@ func (b *Bitmap) SetBit(offset uint64, bit bool) (old bool) {
 func (b *Bitmap) Grow(length uint64) {
 	switch {
 	case length <= b.Len():
-	case length <= MaxShort:
+	case length <= maxShort:
 		b.short.grow(int(length))
 	default:
 		if b.long == nil {

@@ -13,7 +13,7 @@ func TestMatchesByteModel(t *testing.T) {
 	for seed := range 48 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r, store := seeded(seed), new(shelf)
-			size := []int{12, MaxShort + 2, chunkBytes + 9, 5 * chunkBytes}[seed%4]
+			size := []int{12, maxShort + 2, chunkBytes + 9, 5 * chunkBytes}[seed%4]
 			m := patchwork(r, r.IntN(size))
 			b := FromBytes(m)
 			clone, cloned := b.Clone(), slices.Clone(m)
@@ -23,7 +23,7 @@ func TestMatchesByteModel(t *testing.T) {
 					b = store.reopen(t, &b)
 				case 1:
 					store.reopen(t, &b)
-					store.evict()
+					store.Evict()
 				case 2:
 					check(t, &clone, cloned)
 					clone, cloned = b.Clone(), slices.Clone(m)
@@ -128,7 +128,7 @@ func readAtRandom(t *testing.T, r *rand.Rand, b *Bitmap, m model) {
 
 	start := min(first/8, uint64(len(m)))
 	end := max(start, min(last/8, uint64(len(m))))
-	detached, _ := b.Detach(start, end-start, nil)
+	detached, _ := b.view().Detach(start, end-start, nil)
 	dirty := bytes.Repeat([]byte{0xaa}, int(end-start)+1)
 	if got := detached.AppendRange(dirty[:1], start, end-start); got[0] != 0xaa || !bytes.Equal(got[1:], m[start:end]) {
 		t.Fatalf("bytes %d to %d differ from the model", start, end)
@@ -245,11 +245,11 @@ func TestFindsTheEndOfARun(t *testing.T) {
 }
 
 func TestSteadyWorkAllocatesNothing(t *testing.T) {
-	for _, size := range []int{4, MaxShort, 3 * chunkBytes} {
+	for _, size := range []int{4, maxShort, 3 * chunkBytes} {
 		value := bytes.Repeat([]byte("Z"), size)
 		b, buf := FromBytes(value), make([]byte, 0, size)
 		allocs := testing.AllocsPerRun(10, func() {
-			if size <= MaxShort {
+			if size <= maxShort {
 				b.SetBytes(value)
 				CountCombined(One, &b, &b)
 			}
@@ -268,7 +268,7 @@ func TestEmptyWriteChangesNothing(t *testing.T) {
 	b := FromBytes([]byte("Z"))
 	b.SetRange(1000, nil)
 	check(t, &b, model("Z"))
-	if b.Held() != b.Footprint() || b.Held() != cap(b.short) {
-		t.Errorf("one byte holds %d, with a footprint of %d", b.Held(), b.Footprint())
+	if b.view().Held() != b.Footprint() || b.view().Held() != cap(b.short) {
+		t.Errorf("one byte holds %d, with a footprint of %d", b.view().Held(), b.Footprint())
 	}
 }

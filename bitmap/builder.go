@@ -12,20 +12,19 @@ type builder struct {
 	countOnly bool // build nothing
 	count     uint64
 	entries   []entry
-	unsaved   int  // bytes of the new pieces
-	scattered list // offsets that wait for a list to fill
+	spill     piece.Scratch // takes the pieces that do not fit in memory, or is nil
+	scattered list          // offsets that wait for a list to fill
 	values    [maxArray]uint32
 	packed    block
 }
 
 // addShared adds another bitmap's piece as it is.
 func (b *builder) addShared(e *entry) {
-	b.count += uint64(e.count)
+	b.count += uint64(e.Count)
 	if !b.countOnly {
 		b.flush()
-		var unsaved int
-		b.entries, unsaved = appendShared(b.entries, *e)
-		b.unsaved += unsaved
+		e.Cell.Share()
+		b.entries = append(b.entries, *e)
 	}
 }
 
@@ -140,13 +139,13 @@ func countRuns(values []uint32, limit int) int {
 
 func (b *builder) addChunk(first uint64, count int, c *content) {
 	b.flush()
-	b.addPiece(entry{first: first, last: chunkEnd(first), count: uint32(count)}, c)
+	b.addPiece(entry{First: first, Last: chunkEnd(first), Count: uint32(count)}, c)
 }
 
 func (b *builder) addPiece(e entry, c *content) {
-	e.cell, e.epoch = piece.New(c), firstEpoch
+	e.Cell = piece.New(c)
+	e.Cell.Spill(b.spill)
 	b.entries = append(b.entries, e)
-	b.unsaved += piece.CellSize + c.Size()
 }
 
 func (b *builder) scatter(offsets list) {
@@ -169,35 +168,21 @@ func (b *builder) cutLists(keep int) {
 		if n > maxList {
 			n = rank(rest, chunkStart(rest[min(n/2, maxList)]))
 		}
-		e := entry{first: chunkStart(rest[0]), last: chunkEnd(rest[n-1]), count: uint32(n), listed: true}
+		e := entry{First: chunkStart(rest[0]), Last: chunkEnd(rest[n-1]), Count: uint32(n), Extra: 1}
 		b.addPiece(e, &content{list: slices.Clone(rest[:n])})
 		rest = rest[n:]
 	}
 	b.scattered = append(b.scattered[:0], rest...)
 }
 
-// absorb adds the pieces of next, which must lie above what b has.
-func (b *builder) absorb(next *pieced) {
-	b.flush()
-	b.entries = append(b.entries, next.entries...)
-	b.count += next.count
-	b.unsaved += next.unsaved
-}
-
 // result returns all that was added, as a value of length bytes.
 func (b *builder) result(length uint64) *pieced {
 	b.flush()
-	return &pieced{
-		length:  length,
-		count:   b.count,
-		entries: append([]entry(nil), b.entries...),
-		unsaved: b.unsaved,
-		epoch:   firstEpoch,
-	}
+	return &pieced{length, piece.Build(b.entries)}
 }
 
 func (b *builder) reset() {
 	clear(b.entries)
 	b.entries, b.scattered = b.entries[:0], b.scattered[:0]
-	b.countOnly, b.count, b.unsaved = false, 0, 0
+	b.countOnly, b.count, b.spill = false, 0, nil
 }

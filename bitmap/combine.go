@@ -2,8 +2,10 @@ package bitmap
 
 import (
 	"runtime"
+	"slices"
 
 	"github.com/bitroll/bitroll/bitmap/internal/parallel"
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // Combine returns the result of BITOP, which is as long as the longest input. It
@@ -12,15 +14,17 @@ import (
 //
 // Not takes exactly one input. Its result needs 32 bytes for each 8 KB of that
 // input's length, so the caller must bound the length.
-func Combine(op Op, inputs ...*Bitmap) Bitmap {
+func Combine(op Op, inputs ...*Bitmap) Bitmap { return combineSpilling(op, inputs, nil) }
+
+func combineSpilling(op Op, inputs []*Bitmap, spill piece.Scratch) Bitmap {
 	length := longest(inputs)
-	if length <= MaxShort {
+	if length <= maxShort {
 		short := make(dense, length)
 		combineShort(op, short, inputs)
 		return Bitmap{short: short}
 	}
 	w := borrowWorkspace()
-	if op == Not {
+	if w.spill = spill; op == Not {
 		w.invert(inputs[0].long)
 	} else {
 		w.combine(op, inputs)
@@ -36,8 +40,8 @@ func CountCombined(op Op, inputs ...*Bitmap) uint64 {
 	if op == Not {
 		return length*8 - inputs[0].Count()
 	}
-	if length <= MaxShort {
-		var short [MaxShort]byte
+	if length <= maxShort {
+		var short [maxShort]byte
 		combineShort(op, short[:length], inputs)
 		return uint64(countOnes(short[:length]))
 	}
@@ -57,28 +61,28 @@ func longest(inputs []*Bitmap) (length uint64) {
 }
 
 func combineShort(op Op, dst []byte, inputs []*Bitmap) {
-	var repeats [MaxShort]byte
+	var repeats [maxShort]byte
 	foldBytes(op, dst, repeats[:len(dst)], len(inputs), func(i int) []byte { return inputs[i].short })
 }
 
 // invert adds the complement of p.
 func (w *workspace) invert(p *pieced) {
-	var full entry // the first full chunk, whose cell serves the others too
+	var firstFull entry // the first full chunk, whose cell serves the others too
 	for start := uint64(0); start < p.length; start += chunkBytes {
 		first, chunk := start*8, w.block[:min(chunkBytes, p.length-start)]
 		count := p.countRange(first, chunkEnd(first))
 		becomesFull := count == 0 && len(chunk) == chunkBytes
 		switch {
 		case count == chunkBits:
-		case becomesFull && full.cell != nil:
-			full.first, full.last = first, chunkEnd(first)
-			w.addShared(&full)
+		case becomesFull && firstFull.Cell != nil:
+			firstFull.First, firstFull.Last = first, chunkEnd(first)
+			w.addShared(&firstFull)
 		default:
 			p.read(chunk, start)
 			invertBytes(chunk)
 			w.addBytes(first, chunk)
 			if becomesFull {
-				full = w.entries[len(w.entries)-1]
+				firstFull = w.entries[len(w.entries)-1]
 			}
 		}
 	}
@@ -86,25 +90,25 @@ func (w *workspace) invert(p *pieced) {
 
 // combine adds the result of op, which is not Not.
 func (w *workspace) combine(op Op, inputs []*Bitmap) {
-	var heaviest []entry
+	var heaviest *tree
 	var work, heaviestWork uint64
 	for i, b := range inputs {
 		if b.Len() == 0 {
 			continue
 		}
-		p := b.asPieced()
-		w.cursors = append(w.cursors, cursor{entries: p.entries, firstInput: i == 0})
-		weight := min(p.count, uint64(len(p.entries))*maxList)
+		pieces := &b.asPieced().pieces
+		w.cursors = append(w.cursors, cursor{pieces: pieces, firstInput: i == 0})
+		weight := min(pieces.Count(), uint64(pieces.Len())*maxList)
 		if work += weight; weight > heaviestWork {
-			heaviest, heaviestWork = p.entries, weight
+			heaviest, heaviestWork = pieces, weight
 		}
 	}
 	// What the heaviest input has beyond the others is shared or skipped.
-	parts := min(int((work-heaviestWork)/workPerPart), len(heaviest))
+	parts := int((work - heaviestWork) / workPerPart)
 	if cores := runtime.GOMAXPROCS(0); parts > 1 && cores > 1 {
-		w.sweepInParallel(op, len(inputs), heaviest, min(parts, partsPerCore*cores))
+		w.walkInParallel(op, len(inputs), heaviest, min(parts, heaviest.Len(), partsPerCore*cores))
 	} else {
-		w.sweep(op, len(inputs), 0, MaxOffset)
+		w.walk(op, len(inputs), 0, MaxOffset)
 	}
 }
 
@@ -115,24 +119,25 @@ const (
 	partsPerCore = 16
 )
 
-// sweepInParallel splits the offsets into parts that have equal shares of guide.
-func (w *workspace) sweepInParallel(op Op, inputs int, guide []entry, parts int) {
-	results := make([]pieced, parts)
+// walkInParallel splits the offsets into parts that have equal shares of guide.
+func (w *workspace) walkInParallel(op Op, inputs int, guide *tree, parts int) {
+	counts, results := make([]uint64, parts), make([][]entry, parts)
 	parallel.Each(parts, func(i int) {
 		first, last := uint64(0), uint64(MaxOffset)
 		if i > 0 {
-			first = guide[len(guide)*i/parts].first
+			first = guide.At(guide.Len() * i / parts).First
 		}
 		if i < parts-1 {
-			last = guide[len(guide)*(i+1)/parts].first - 1
+			last = guide.At(guide.Len()*(i+1)/parts).First - 1
 		}
 		worker := borrowWorkspace()
-		worker.countOnly, worker.cursors = w.countOnly, append(worker.cursors, w.cursors...)
-		worker.sweep(op, inputs, first, last)
-		results[i] = *worker.result(0)
+		worker.countOnly, worker.spill, worker.cursors = w.countOnly, w.spill, append(worker.cursors, w.cursors...)
+		worker.walk(op, inputs, first, last)
+		worker.flush()
+		counts[i], results[i] = worker.count, slices.Clone(worker.entries)
 		worker.release()
 	})
 	for i := range results {
-		w.absorb(&results[i])
+		w.count, w.entries = w.count+counts[i], append(w.entries, results[i]...)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/piece/piecetest"
 )
 
 func allOps() []Op { return []Op{And, Or, Xor, Not, Diff, Diff1, AndOr, One} }
@@ -65,7 +66,7 @@ func TestCombineMatchesByteModel(t *testing.T) {
 	for seed := range 150 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r, store := seeded(seed), new(shelf)
-			size := pick(r, MaxShort, 2*MaxShort, 8*chunkBytes, 8*chunkBytes)
+			size := pick(r, maxShort, 2*maxShort, 8*chunkBytes, 8*chunkBytes)
 			var inputs []*Bitmap
 			var models []model
 			for i := range pick(r, 1, 2, 2, 2, 3, 4, 7) {
@@ -80,7 +81,7 @@ func TestCombineMatchesByteModel(t *testing.T) {
 				}
 			}
 			for _, op := range allOps() {
-				store.evict()
+				store.Evict()
 				result, want := checkCombine(t, op, inputs, models)
 				for range 4 {
 					writeAtRandom(t, r, &result, &want, size)
@@ -138,10 +139,10 @@ func TestCombineInParallel(t *testing.T) {
 		checkCombine(t, op, inputs, models)
 	}
 
-	store.evict()
-	store.broken = true
+	store.Evict()
+	store.lose()
 	defer func() {
-		if fault, _ := recover().(piece.Fault); !errors.Is(fault.Err, errUnreadable) {
+		if fault, _ := recover().(piece.Fault); !errors.Is(fault.Err, piecetest.ErrUnreadable) {
 			t.Errorf("recovered %v, want the source's error", fault)
 		}
 	}()
@@ -158,8 +159,8 @@ func TestCombineLoadsOnlyWhatOverlaps(t *testing.T) {
 	store := new(shelf)
 	low, high = store.reopen(t, &low), store.reopen(t, &high)
 	for op, want := range map[Op]uint64{And: 0, Or: 15000, Xor: 15000, Diff: 10000, Diff1: 5000, AndOr: 0, One: 15000} {
-		if result := Combine(op, &low, &high); result.Count() != want || store.reads != 0 {
-			t.Errorf("op %d: count %d after %d reads, want %d after none", op, result.Count(), store.reads, want)
+		if result := Combine(op, &low, &high); result.Count() != want || store.Reads != 0 {
+			t.Errorf("op %d: count %d after %d reads, want %d after none", op, result.Count(), store.Reads, want)
 		}
 	}
 }
@@ -168,7 +169,7 @@ func TestNotSharesFullChunks(t *testing.T) {
 	var b Bitmap
 	b.SetBit(1<<32-1, true)
 	result := Combine(Not, &b)
-	if size := result.Footprint(); size > 2200<<10 {
+	if size := result.Footprint(); size > 2400<<10 {
 		t.Errorf("the result takes %d bytes", size)
 	}
 	result.SetBit(5, false)

@@ -31,6 +31,8 @@ const (
 
 var errBadPiece = errors.New("bitmap: malformed piece")
 
+func (c *content) isList() bool { return c.dense == nil && c.sparse == nil }
+
 func (c *content) bit(offset uint64) bool {
 	switch {
 	case c.dense != nil:

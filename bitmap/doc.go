@@ -7,15 +7,15 @@
 //
 // # Representation
 //
-// A value of up to [MaxShort] bytes is plain bytes. A longer one is cut into
-// chunks of 2^16 bits, and held as an ordered directory of pieces of at most
+// A value of up to 128 bytes is plain bytes. A longer one is cut into
+// chunks of 2^16 bits, and held as an ordered tree of pieces of at most
 // about 8 KB. Each piece takes the form that suits its bits:
 //
 //	list    the sorted offsets of a stretch of chunks that have few bits each
 //	sparse  one chunk as a Roaring array or run container
 //	dense   one chunk as plain bytes, in Redis's bit order
 //
-// Chunks without bits take no room. The directory knows each piece's extent and
+// Chunks without bits take no room. The tree knows each piece's extent and
 // count, so most counting and skipping never looks inside a piece. Clones and
 // the results of Combine share pieces until one side changes them.
 //
@@ -27,11 +27,4 @@
 //
 // The package does no I/O. [Bitmap.Export] and [Import] turn the set bits into
 // bytes and back.
-//
-// # For the store
-//
-// [Thaw], [MaxShort] and the methods Freeze, Held, Verify, Detach, Short and Weigh
-// serve Bitroll's store, and no other program needs them. A thawed bitmap loads
-// its pieces from a piece.Source as it needs them, and panics with a piece.Fault
-// if that fails.
 package bitmap

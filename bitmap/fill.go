@@ -41,11 +41,11 @@ func (d dense) paint(first, last uint64, bit bool) {
 // loads only those at the two ends.
 func (p *pieced) fill(first, last uint64, bit bool) {
 	low, high := chunkStart(first), chunkStart(last)
-	i, lowCovered := p.locate(low)
-	j, highCovered := p.locate(high)
+	i, lowest := p.locate(low)
+	j, highest := p.locate(high)
 	w := borrowWorkspace()
-	if lowCovered && p.entries[i].listed {
-		around := p.entries[i].cell.Get().list
+	if lowest != nil && listed(lowest) {
+		around := lowest.Cell.Get().list
 		w.addOffsets(around[:rank(around, low)])
 	}
 	w.addPainted(p, first, min(last, chunkEnd(first)), bit)
@@ -55,11 +55,13 @@ func (p *pieced) fill(first, last uint64, bit bool) {
 		}
 		w.addPainted(p, high, last, bit)
 	}
-	if highCovered && p.entries[j].listed {
-		around := p.entries[j].cell.Get().list
-		w.addOffsets(around[rank(around, high+chunkBits):])
+	if highest != nil {
+		if j++; listed(highest) {
+			around := highest.Cell.Get().list
+			w.addOffsets(around[rank(around, high+chunkBits):])
+		}
 	}
-	p.splice(i, j+one(highCovered), w)
+	p.splice(i, j, w)
 }
 
 // addPainted adds one chunk of p, with the value bit from first to last.

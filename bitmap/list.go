@@ -55,7 +55,7 @@ func (l *list) flip(offset uint64) (unfit bool) {
 	i, n := rank(*l, offset), len(*l)
 	if i < n && (*l)[i] == offset {
 		*l = slices.Delete(*l, i, i+1)
-		return 2*n < cap(*l)
+		return 2*n+crowd < cap(*l)
 	}
 	if n == cap(*l) {
 		*l = withRoom(*l, n+n/8+1) // append would double the cost of an id

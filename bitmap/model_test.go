@@ -2,14 +2,12 @@ package bitmap
 
 import (
 	"bytes"
-	"errors"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
-	"sync"
 	"testing"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/piece/piecetest"
 )
 
 // model is a Redis string at its most naive.
@@ -47,7 +45,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 // nearBoundary returns an offset up to about limit, most often next to the edge
 // of a byte, word, short value or chunk.
 func nearBoundary(r *rand.Rand, limit uint64) uint64 {
-	unit := pick[uint64](r, 1, 8, 64, MaxShort*8, chunkBits)
+	unit := pick[uint64](r, 1, 8, 64, maxShort*8, chunkBits)
 	return max(r.Uint64N(limit+1)/unit*unit+r.Uint64N(5), 2) - 2
 }
 
@@ -98,96 +96,50 @@ func check(t *testing.T, b *Bitmap, m model) {
 	if !bytes.Equal(b.AppendRange(nil, 0, b.Len()), m) {
 		t.Fatal("bytes differ from the model")
 	}
-	if p, ok := b.Short(); ok != (len(m) <= MaxShort) || (ok && !bytes.Equal(p, m)) {
-		t.Fatalf("Short() = %x, %v at length %d", p, ok, len(m))
+	if p, ok := b.short, b.long == nil; ok != (len(m) <= maxShort) || (ok && !bytes.Equal(p, m)) {
+		t.Fatalf("short bytes %x, %v at length %d", p, ok, len(m))
 	}
 	checkDirectory(t, b)
 }
 
 func checkDirectory(t *testing.T, b *Bitmap) {
 	t.Helper()
-	if err := b.Verify(); err != nil {
+	if err := b.view().Verify(); err != nil {
 		t.Fatal(err)
 	}
 	if b.long == nil {
 		return
 	}
 	var end uint64
-	for i, e := range b.long.entries {
-		c := e.cell.Get()
-		first, last := chunkStart(e.first), chunkEnd(e.first)
-		if e.listed {
+	for i := range b.long.pieces.Len() {
+		e := b.long.pieces.At(i)
+		c := e.Cell.Get()
+		first, last := chunkStart(e.First), chunkEnd(e.First)
+		if listed(e) {
 			first, last = chunkStart(c.list[0]), chunkEnd(c.list[len(c.list)-1])
 		}
 		switch {
-		case e.first < end || e.first != first || e.last != last:
-			t.Fatalf("piece %d has extent %d to %d after %d", i, e.first, e.last, end)
-		case e.count == 0 || uint64(e.count) != c.countRange(e.first, e.last):
-			t.Fatalf("piece %d has the wrong count %d", i, e.count)
+		case e.First < end || e.First != first || e.Last != last:
+			t.Fatalf("piece %d has extent %d to %d after %d", i, e.First, e.Last, end)
+		case e.Count == 0 || uint64(e.Count) != c.countRange(e.First, e.Last):
+			t.Fatalf("piece %d has the wrong count %d", i, e.Count)
 		case len(c.list) > maxList || len(c.Encode(nil)) > 1+chunkBytes:
 			t.Fatalf("piece %d is too large", i)
 		}
-		end = e.last + 1
+		end = e.Last + 1
 	}
 }
 
-var errUnreadable = errors.New("unreadable")
-
-// shelf is a piece.Source in memory.
-type shelf struct {
-	mu     sync.Mutex
-	saved  [][]byte
-	loaded []piece.Piece
-	reads  int
-	broken bool
-}
-
-func (s *shelf) Read(id piece.ID, decode func([]byte) error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.broken {
-		return errUnreadable
-	}
-	s.reads++
-	data := slices.Clone(s.saved[id-1])
-	defer clear(data) // decode must not keep it
-	return decode(data)
-}
-
-func (*shelf) Crowded() bool { return false }
-
-func (s *shelf) Loaded(p piece.Piece, _ int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.loaded = append(s.loaded, p)
-}
-
-func (s *shelf) evict() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, p := range s.loaded {
-		p.Evict()
-	}
-	s.loaded = nil
-}
+// shelf stands in for the store.
+type shelf struct{ piecetest.Shelf }
 
 // reopen saves b and returns it as it would be after a restart.
-func (s *shelf) reopen(t *testing.T, b *Bitmap) Bitmap {
+func (s *shelf) reopen(t *testing.T, b *Bitmap) (thawed Bitmap) {
 	t.Helper()
-	head, pieces := b.Freeze()
-	refs := make([]piece.Ref, len(pieces))
-	for i, p := range pieces {
-		if p.ID() == 0 {
-			s.saved = append(s.saved, p.Encode(nil))
-			p.Saved(piece.Ref{Source: s, ID: piece.ID(len(s.saved))})
-			s.Loaded(p, p.Size())
-		}
-		refs[i] = piece.Ref{Source: s, ID: p.ID()}
-	}
-	thawed, err := Thaw(head, refs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	clear(head)
+	s.Reopen(t, b.view(), thawed.view())
 	return thawed
 }
+
+func (s *shelf) lose() { s.Unreadable = func(piece.ID) bool { return true } }
+
+func (b *Bitmap) view() *view { return (*view)(b) }

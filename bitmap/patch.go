@@ -1,42 +1,33 @@
 package bitmap
 
 import (
+	"encoding/binary"
 	"slices"
 	"sort"
-	"unsafe"
 
 	"github.com/bitroll/bitroll/internal/piece"
 )
 
+// A piece's patch is the distinct offsets in its chunk whose bits are flipped. They
+// are laid out as in an array, but in no order.
 const (
 	// maxFlips is how many bits a patch changes before its piece is rewritten.
 	maxFlips = 32
 	// minPatched is the count below which a piece is cheap enough to rewrite.
 	minPatched = 512
-	patchSize  = int(unsafe.Sizeof(patch{})) + 2*maxFlips
 )
 
-// patch is the source of a saved piece with a few bits flipped. While memory is
-// short, a write to such a piece only notes its bit, and the note is saved in the
-// bitmap's head. Scattered writes would otherwise cost 8 KB each, in memory and
-// on disk. A patch never changes, and to the store its cell is the saved piece.
-type patch struct {
-	piece.Source
-	flips []uint16 // distinct offsets in the chunk
-}
-
-// Read implements [piece.Source].
-func (p *patch) Read(id piece.ID, decode func([]byte) error) error {
-	return p.Source.Read(id, func(data []byte) error {
-		data = slices.Clone(data)
-		for _, at := range p.flips {
-			if !canFlip(data, at) {
-				return errBadPiece
-			}
-			data = flipEncoded(data, at)
+// Patch implements [piece.Content].
+func (c *content) Patch(changes []byte) error {
+	data, flips := c.Encode(nil), array(changes)
+	for i := range flips.count() {
+		if !canFlip(data, flips.at(i)) {
+			return errBadPiece
 		}
-		return decode(data)
-	})
+		data = flipEncoded(data, flips.at(i))
+	}
+	*c = content{}
+	return c.Decode(data)
 }
 
 func canFlip(data []byte, at uint16) bool {
@@ -56,47 +47,37 @@ func flipEncoded(data []byte, at uint16) []byte {
 	return slices.Insert(data, 1+2*i, byte(at), byte(at>>8))
 }
 
-// unpatched returns where a cell's piece is saved, and the bits flipped since.
-func unpatched(c *cell) (saved piece.Ref, flips []uint16) {
-	saved = c.Ref()
-	if p, ok := saved.Source.(*patch); ok {
-		return piece.Ref{Source: p.Source, ID: saved.ID}, p.flips
+// findFlip returns the byte at which a patch has an offset, or -1.
+func findFlip(flips array, at uint16) int {
+	for i := range flips.count() {
+		if flips.at(i) == at {
+			return 2 * i
+		}
 	}
-	return saved, nil
+	return -1
 }
 
-func patched(saved piece.Ref, flips []uint16) *cell {
-	if len(flips) > 0 {
-		saved.Source = &patch{saved.Source, flips}
-	}
-	return piece.Stored[content](saved)
-}
-
-// patchBit is setBit, if a patch is the way to do it.
-func (p *pieced) patchBit(offset uint64, bit bool) (old, done bool) {
-	i, covered := p.locate(offset)
-	if !covered || p.entries[i].cell.ID() == 0 {
+// patchBit is setBit on the entry e at position i, if a patch is the way to do it.
+func (p *pieced) patchBit(i int, e *entry, offset uint64, bit bool) (old, done bool) {
+	saved, flips := e.Cell.Patch()
+	if listed(e) || e.Count < minPatched || e.Count >= chunkBits-1 || array(flips).count() >= maxFlips {
 		return false, false
 	}
-	e, at := &p.entries[i], uint16(offset&chunkMask)
-	saved, flips := unpatched(e.cell)
-	if e.listed || e.count < minPatched || e.count >= chunkBits-1 || len(flips) == maxFlips || !saved.Source.Crowded() {
-		return false, false
-	}
-	old, fits := inspect(saved, at, e.count)
-	again := slices.Index(flips, at)
+	at := uint16(offset & chunkMask)
+	old, fits := inspect(saved, at, e.Count)
+	again := findFlip(flips, at)
 	if old = old != (again >= 0); old == bit || !fits {
 		return old, old == bit
 	}
 	if again >= 0 {
-		flips = slices.Concat(flips[:again], flips[again+1:])
+		flips = slices.Concat(flips[:again], flips[again+2:])
 	} else {
-		flips = slices.Concat(flips, []uint16{at})
+		flips = slices.Concat(flips, binary.LittleEndian.AppendUint16(make([]byte, 0, 2), at))
 	}
-	p.refund(e)
-	p.patches += int32(one(len(flips) > 0) - one(e.patched))
-	e.cell, e.epoch, e.patched = patched(saved, flips), 0, len(flips) > 0
-	p.recount(e, 2*one(bit)-1)
+	p.pieces.Update(i, func(e *entry) {
+		e.Cell = e.Cell.Patched(flips)
+		countFlip(e, bit)
+	})
 	return old, true
 }
 

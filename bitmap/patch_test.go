@@ -4,34 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"testing"
-
-	"github.com/bitroll/bitroll/internal/piece"
 )
-
-// crowded is a source that never has room.
-type crowded [][]byte
-
-func (s *crowded) Read(id piece.ID, decode func([]byte) error) error { return decode((*s)[id-1]) }
-func (*crowded) Crowded() bool                                       { return true }
-func (*crowded) Loaded(p piece.Piece, _ int)                         { p.Evict() }
-
-func (s *crowded) reopen(t *testing.T, b *Bitmap) Bitmap {
-	t.Helper()
-	head, pieces := b.Freeze()
-	refs := make([]piece.Ref, len(pieces))
-	for i, p := range pieces {
-		if p.ID() == 0 {
-			*s = append(*s, p.Encode(nil))
-			p.Saved(piece.Ref{Source: s, ID: piece.ID(len(*s))})
-		}
-		refs[i] = piece.Ref{Source: s, ID: p.ID()}
-	}
-	thawed, err := Thaw(head, refs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return thawed
-}
 
 func TestScatteredWritesRewriteFewPieces(t *testing.T) {
 	const chunks, writes = 4, 4000
@@ -42,7 +15,8 @@ func TestScatteredWritesRewriteFewPieces(t *testing.T) {
 			want[chunk*chunkBytes+r.IntN(chunkBytes)] |= 1 << r.IntN(8)
 		}
 	}
-	var source crowded
+	var source shelf
+	source.Full = true
 	b := source.reopen(t, new(FromBytes(want)))
 	for write := range writes {
 		offset := r.Uint64N(chunks)*chunkBits + r.Uint64N(1+r.Uint64N(chunkBits))
@@ -60,7 +34,7 @@ func TestScatteredWritesRewriteFewPieces(t *testing.T) {
 			t.Fatalf("write %d: the contents differ", write)
 		}
 	}
-	if len(source) > writes/10 {
-		t.Errorf("%d writes saved %d pieces", writes, len(source))
+	if len(source.Saved) > writes/10 {
+		t.Errorf("%d writes saved %d pieces", writes, len(source.Saved))
 	}
 }

@@ -2,7 +2,6 @@ package bitmap
 
 import (
 	"encoding/binary"
-	"slices"
 	"sort"
 
 	"github.com/bitroll/bitroll/internal/piece"
@@ -10,12 +9,12 @@ import (
 
 // peekBit reads one bit of a saved piece without loading it.
 func peekBit(c *cell, offset uint64) (bit bool) {
-	saved, flips := unpatched(c)
+	saved, flips := c.Patch()
 	piece.Read(saved, func(data []byte) (err error) {
 		bit, err = encodedBit(data, offset)
 		return err
 	})
-	return bit != slices.Contains(flips, uint16(offset&chunkMask))
+	return bit != (findFlip(flips, uint16(offset&chunkMask)) >= 0)
 }
 
 // encodedBit is content.bit on the output of content.Encode.

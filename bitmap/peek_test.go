@@ -19,7 +19,7 @@ func TestEncodedBitAgreesWithTheContent(t *testing.T) {
 			b = Combine(Not, new(Combine(Not, &b)))
 			b.long.repack(0)
 		}
-		data := b.long.entries[0].cell.Encode(nil)
+		data := b.long.pieces.At(0).Cell.Encode(nil, nil)
 		if data[0] != tag {
 			t.Fatalf("shape %d is encoded as %d", tag, data[0])
 		}

@@ -10,7 +10,7 @@ import (
 // container. It measures first, and builds nothing longer than limit bytes.
 func (b *Bitmap) Export(format Format, limit int) ([]byte, error) {
 	p := b.asPieced()
-	if n := len(p.entries); format == Portable32 && n > 0 && p.entries[n-1].last >= bucketBits {
+	if _, above := p.pieces.Find(bucketBits); format == Portable32 && above != nil {
 		return nil, ErrNeeds64
 	}
 	w := borrowWorkspace()
@@ -27,9 +27,9 @@ func (b *Bitmap) Export(format Format, limit int) ([]byte, error) {
 // chunks yields the start and the bits of each chunk that has any.
 func (p *pieced) chunks() iter.Seq2[uint64, operand] {
 	return func(yield func(uint64, operand) bool) {
-		for _, e := range p.entries {
-			c := e.cell.Get()
-			if !e.listed && !yield(e.first, operand{*c, int(e.count)}) {
+		for e := range p.pieces.All() {
+			c := e.Cell.Get()
+			if !listed(e) && !yield(e.First, operand{*c, int(e.Count)}) {
 				return
 			}
 			for rest := c.list; len(rest) > 0; {

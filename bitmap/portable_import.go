@@ -13,6 +13,10 @@ import (
 // its highest bit. It checks the whole payload, in linear time, before it builds
 // anything, and keeps no reference to it.
 func Import(payload []byte, format Format) (Bitmap, error) {
+	return importSpilling(payload, format, nil)
+}
+
+func importSpilling(payload []byte, format Format, spill piece.Scratch) (Bitmap, error) {
 	if err := checkPayload(payload, format); err != nil {
 		if errors.Is(err, ErrDamagedPayload) && checkPayload(payload, Portable32+Portable64-format) == nil {
 			return Bitmap{}, ErrOtherFormat
@@ -21,6 +25,7 @@ func Import(payload []byte, format Format) (Bitmap, error) {
 	}
 	w := borrowWorkspace()
 	defer w.release()
+	w.spill = spill
 	var last container
 	err := scanPayload(payload, format, func(c container) error {
 		w.addContainer(c)
@@ -31,7 +36,7 @@ func Import(payload []byte, format Format) (Bitmap, error) {
 		return Bitmap{}, err
 	}
 	long := w.result(last.highest()/8 + 1)
-	if long.length > MaxShort {
+	if long.length > maxShort {
 		return Bitmap{long: long}, nil
 	}
 	short := make(dense, long.length)

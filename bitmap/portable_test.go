@@ -32,8 +32,8 @@ func checkImport(t *testing.T, payload []byte, format Format, want []uint64) {
 	if len(want) > 0 {
 		length = want[len(want)-1]/8 + 1
 	}
-	_, short := b.Short()
-	if !slices.Equal(allOnes(&b), want) || b.Count() != uint64(len(want)) || b.Len() != length || short != (length <= MaxShort) {
+	short := b.long == nil
+	if !slices.Equal(allOnes(&b), want) || b.Count() != uint64(len(want)) || b.Len() != length || short != (length <= maxShort) {
 		t.Fatalf("imported %d bits in %d bytes, want %d in %d", b.Count(), b.Len(), len(want), length)
 	}
 }
@@ -41,7 +41,7 @@ func checkImport(t *testing.T, payload []byte, format Format, want []uint64) {
 func TestPortableFormatsMatchTheLibraries(t *testing.T) {
 	for seed := range 60 {
 		r := seeded(seed)
-		b := FromBytes(patchwork(r, pick(r, 0, 5, MaxShort, MaxShort+1, chunkBytes, 3*chunkBytes, 9*chunkBytes+70)))
+		b := FromBytes(patchwork(r, pick(r, 0, 5, maxShort, maxShort+1, chunkBytes, 3*chunkBytes, 9*chunkBytes+70)))
 		want, narrow := allOnes(&b), roaring.New()
 		payload := succeed(b.Export(Portable32, math.MaxInt))
 		succeed(narrow.ReadFrom(bytes.NewReader(payload)))

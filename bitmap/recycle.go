@@ -13,11 +13,11 @@ var spareChunks sync.Pool
 // never required, and leaves clones as they are.
 func (b *Bitmap) Discard() {
 	if b.long != nil {
-		for _, e := range b.long.entries {
-			if c := e.cell.Private(); c != nil && cap(c.dense) == chunkBytes {
+		b.long.pieces.EachPrivate(func(c *content) {
+			if cap(c.dense) == chunkBytes {
 				spareChunks.Put(c)
 			}
-		}
+		})
 	}
 	*b = Bitmap{}
 }

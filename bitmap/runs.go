@@ -84,11 +84,11 @@ func (w *workspace) addRuns(first uint64, e edges) {
 // added in a row share one cell.
 func (w *workspace) addFull(first uint64) {
 	n := len(w.entries)
-	if n == 0 || !w.entries[n-1].full() {
+	if n == 0 || !full(&w.entries[n-1]) {
 		w.addRuns(first, edges{0, chunkBits})
 		return
 	}
-	full := w.entries[n-1]
-	full.first, full.last = first, chunkEnd(first)
-	w.addShared(&full)
+	e := w.entries[n-1]
+	e.First, e.Last = first, chunkEnd(first)
+	w.addShared(&e)
 }

@@ -3,7 +3,6 @@ package bitmap
 import (
 	"bytes"
 	"math/bits"
-	"slices"
 
 	"github.com/bitroll/bitroll/internal/piece"
 )
@@ -19,49 +18,61 @@ func piecedFrom(data []byte) *pieced {
 }
 
 func (p *pieced) setBit(offset uint64, bit bool) (old bool) {
-	if old, done := p.patchBit(offset, bit); done {
-		return old
+	i, e := p.locate(offset)
+	if e != nil && e.Cell.Patchable() {
+		if old, done := p.patchBit(i, e, offset, bit); done {
+			return old
+		}
 	}
-	if p.bit(offset) == bit {
+	if bitOf(e, offset) == bit {
 		return bit
 	}
-	i, ok := p.pieceFor(offset)
-	if !ok {
-		w := borrowWorkspace()
-		w.addOffsets(list{offset})
-		p.splice(i, i, w)
-		return false
+	if e == nil {
+		var found bool
+		if i, found = p.listBeside(i); !found {
+			w := borrowWorkspace()
+			w.addOffsets(list{offset})
+			p.splice(i, i, w)
+			return false
+		}
 	}
-	e := &p.entries[i]
-	c := p.edit(e)
-	p.recount(e, 2*one(bit)-1)
-	unfit := c.flip(offset, int(e.count))
-	p.charge(e)
+	unfit := false
+	p.pieces.Update(i, func(e *entry) {
+		c := piece.Edit(&e.Cell)
+		countFlip(e, bit)
+		if unfit = c.flip(offset, int(e.Count)); listed(e) && e.Count > 0 {
+			e.First, e.Last = chunkStart(c.list[0]), chunkEnd(c.list[len(c.list)-1])
+		}
+	})
 	if unfit {
 		p.repack(i)
-	} else if e.listed {
-		e.first, e.last = chunkStart(c.list[0]), chunkEnd(c.list[len(c.list)-1])
 	}
 	return !bit
 }
 
-// pieceFor returns the index of the piece that should hold offset: the one that
-// covers it, or a list next to it. Failing both, it is where a new piece belongs.
-func (p *pieced) pieceFor(offset uint64) (i int, ok bool) {
-	i, covered := p.locate(offset)
-	if !covered && i > 0 && p.entries[i-1].listed {
+// countFlip counts that one of an entry's bits has become bit.
+func countFlip(e *entry, bit bool) {
+	if bit {
+		e.Count++
+	} else {
+		e.Count--
+	}
+}
+
+// listBeside returns the position of a list next to the gap before position i, or else i.
+func (p *pieced) listBeside(i int) (at int, found bool) {
+	if i > 0 && listed(p.pieces.At(i-1)) {
 		return i - 1, true
 	}
-	return i, covered || (i < len(p.entries) && p.entries[i].listed)
+	return i, i < p.pieces.Len() && listed(p.pieces.At(i))
 }
 
 // write overwrites the bytes from start.
 func (p *pieced) write(start uint64, data []byte) {
 	for len(data) > 0 {
 		n := min(len(data), int(chunkBytes-start%chunkBytes))
-		i, covered := p.locate(start * 8)
-		if covered && !p.entries[i].listed && p.entries[i].cell.Get().dense != nil {
-			p.writeDense(i, int(start%chunkBytes), data[:n])
+		if i, e := p.locate(start * 8); e != nil && !listed(e) && e.Cell.Get().dense != nil {
+			p.writeDense(i, e.Cell.Get().dense, int(start%chunkBytes), data[:n])
 		} else {
 			p.writeThin(start, data[:n])
 		}
@@ -69,21 +80,21 @@ func (p *pieced) write(start uint64, data []byte) {
 	}
 }
 
-// writeDense overwrites bytes of the dense piece i in place.
-func (p *pieced) writeDense(i, at int, data []byte) {
-	e := &p.entries[i]
-	old := e.cell.Get().dense
+// writeDense overwrites bytes of the dense piece i, which holds old, in place.
+func (p *pieced) writeDense(i int, old dense, at int, data []byte) {
 	old = old[min(at, len(old)):min(at+len(data), len(old))]
 	if bytes.Equal(old, data) {
 		return
 	}
-	change := countOnes(data) - countOnes(old)
-	c := p.edit(e)
-	c.dense.grow(at + len(data))
-	copy(c.dense[at:], data)
-	p.recount(e, change)
-	p.charge(e)
-	if denseUnfit(len(c.dense), int(e.count)) {
+	change, unfit := countOnes(data)-countOnes(old), false
+	p.pieces.Update(i, func(e *entry) {
+		c := piece.Edit(&e.Cell)
+		c.dense.grow(at + len(data))
+		copy(c.dense[at:], data)
+		e.Count += uint32(change)
+		unfit = denseUnfit(len(c.dense), int(e.Count))
+	})
+	if unfit {
 		p.repack(i)
 	}
 }
@@ -109,25 +120,26 @@ func (p *pieced) writeThin(start uint64, data []byte) {
 	p.read(w.block[:], first/8)
 	copy(w.block[start%chunkBytes:], data)
 	var around list
-	i, covered := p.locate(first)
-	if covered {
-		around = p.entries[i].cell.Get().list
+	i, e := p.locate(first)
+	j := i
+	if e != nil {
+		around, j = e.Cell.Get().list, i+1
 	}
 	w.addOffsets(around[:rank(around, first)])
 	w.addBytes(first, w.block[:])
 	w.addOffsets(around[rank(around, first+chunkBits):])
-	p.splice(i, i+one(covered), w)
+	p.splice(i, j, w)
 }
 
 // repack replaces piece i with as many as its bits call for, each in its best form.
 func (p *pieced) repack(i int) {
 	w := borrowWorkspace()
-	e := &p.entries[i]
-	if c := e.cell.Get(); e.listed {
+	e := p.pieces.At(i)
+	if c := e.Cell.Get(); listed(e) {
 		w.addOffsets(c.list)
 	} else {
 		c.read(w.block[:], 0)
-		w.addBytes(e.first, w.block[:])
+		w.addBytes(e.First, w.block[:])
 	}
 	p.splice(i, i+1, w)
 }
@@ -135,44 +147,6 @@ func (p *pieced) repack(i int) {
 // splice replaces the entries from i up to j with those built in w, and releases w.
 func (p *pieced) splice(i, j int, w *workspace) {
 	w.flush()
-	for k := i; k < j; k++ {
-		p.refund(&p.entries[k])
-		p.count -= uint64(p.entries[k].count)
-	}
-	for k := range w.entries {
-		if e := &w.entries[k]; e.epoch != 0 { // a shared cell is charged once
-			p.charge(e)
-		}
-	}
-	p.count += w.count
-	p.entries = slices.Replace(p.entries, i, j, w.entries...)
-	if len(p.entries) < cap(p.entries)/4 {
-		p.entries = slices.Clone(p.entries)
-	}
+	p.pieces.Replace(i, j, w.entries...)
 	w.release()
-}
-
-// edit returns the content of e for changing. A call to charge ends the change.
-func (p *pieced) edit(e *entry) *content {
-	p.refund(e)
-	c, _ := piece.Edit(&e.cell)
-	return c
-}
-
-func (p *pieced) recount(e *entry, change int) {
-	e.count += uint32(change)
-	p.count += uint64(change)
-}
-
-// charge counts the piece of e as unsaved, and refund undoes that.
-func (p *pieced) charge(e *entry) {
-	e.epoch = p.epoch
-	p.unsaved += piece.CellSize + e.cell.Size()
-}
-
-func (p *pieced) refund(e *entry) {
-	if e.epoch == p.epoch {
-		// Epochs come round again, so a very old entry can pass for a new one.
-		p.unsaved = max(0, p.unsaved-piece.CellSize-e.cell.Size())
-	}
 }

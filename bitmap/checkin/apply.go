@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // maxJoined is how many users can ever join a board, as numbers are not reused.
@@ -25,7 +27,9 @@ func (b *Board) Check(c Change) error {
 // Apply makes a change and returns how much it changed, as the function that
 // made the change describes. Zero means that the board is exactly as it was,
 // which is also the outcome of a change that [Board.Check] refuses.
-func (b *Board) Apply(c Change) (changed int) {
+func (b *Board) Apply(c Change) (changed int) { return b.apply(c, nil) }
+
+func (b *Board) apply(c Change, spill piece.Scratch) (changed int) {
 	if b.Check(c) != nil {
 		return 0
 	}
@@ -50,7 +54,7 @@ func (b *Board) Apply(c Change) (changed int) {
 	case actionHoliday:
 		return b.override(c.period, c.override)
 	case actionTrim:
-		return b.trim(c.period.First)
+		return b.trim(c.period.First, spill)
 	}
 	return 0
 }
@@ -79,11 +83,11 @@ func (b *Board) sign(name []byte, days history) (added int) {
 		}
 	}
 	b.rolls.moveNewcomer(number, wasFirst, first)
-	b.editUser(number, func(p *page, slot int) {
-		for _, w := range days {
-			p.mark(slot, w)
-		}
-	})
+	edits := make([]byte, 0, 32)
+	for _, w := range days {
+		edits = appendMark(edits, int(number%pageUsers), w)
+	}
+	b.editMarks(number, edits)
 	return added
 }
 
@@ -100,10 +104,10 @@ func (b *Board) mark(name []byte, period Period, k kind) (added int) {
 	if !found {
 		b.join(name)
 	}
-	b.editUser(number, func(p *page, slot int) {
-		for block := period.First.block(); block <= period.Last.block(); block++ {
-			p.mark(slot, wanted(block))
-		}
-	})
+	edits := make([]byte, 0, 32)
+	for block := period.First.block(); block <= period.Last.block(); block++ {
+		edits = appendMark(edits, int(number%pageUsers), wanted(block))
+	}
+	b.editMarks(number, edits)
 	return added
 }

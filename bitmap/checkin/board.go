@@ -2,6 +2,8 @@ package checkin
 
 import (
 	"bytes"
+	"slices"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,9 +16,8 @@ type Board struct {
 	joined  int // Users are numbered from 0 to joined-1.
 	present int // Those of them who are not forgotten.
 	index   index
-	pages   []*pageCell
+	pages   piece.Tree[page, *page]
 	rolls   rolls
-	dirty   int // Bytes of the buckets and pages changed since the last Freeze.
 
 	settings Settings
 	holidays history // Its kinds are Overrides. Clones share it, so it is never edited.
@@ -25,8 +26,41 @@ type Board struct {
 // NewBoard returns an empty board. No result depends on seed, which keys the
 // hash of the users' names: make it random if strangers choose them.
 func NewBoard(seed uint64) *Board {
-	first := new(bucket)
-	return &Board{seed: seed, index: index{piece.New(first)}, dirty: first.Size(), settings: defaultSettings()}
+	return &Board{seed: seed, index: newIndex(), settings: defaultSettings()}
+}
+
+// Clone returns a copy that shares its pieces with b until either changes
+// them. It may run beside other readers.
+func (b *Board) Clone() *Board {
+	if b == nil {
+		return nil
+	}
+	clone := &Board{
+		seed: b.seed, joined: b.joined, present: b.present, settings: b.settings, holidays: b.holidays,
+		index: index{b.index.buckets.Clone()}, pages: b.pages.Clone(),
+	}
+	for i := range b.rolls.days {
+		r := &b.rolls.days[i]
+		clone.rolls.insert(i, roll{day: r.day, signed: r.signed.Clone(), newcomers: r.newcomers.Clone()})
+	}
+	return clone
+}
+
+// Footprint returns the bytes of memory that the board takes, including pieces that
+// it shares with others.
+func (b *Board) Footprint() int {
+	if b == nil {
+		return 0
+	}
+	size := b.ownSize() + b.index.buckets.Footprint() + b.pages.Footprint()
+	for i := range b.rolls.days {
+		size += b.rolls.days[i].signed.Footprint() + b.rolls.days[i].newcomers.Footprint()
+	}
+	return size
+}
+
+func (b *Board) ownSize() int {
+	return int(unsafe.Sizeof(*b)) + 8*cap(b.holidays) + cap(b.rolls.days)*int(unsafe.Sizeof(roll{}))
 }
 
 // User returns the history of a user, which is empty if the name is unknown.
@@ -72,7 +106,7 @@ func (b *Board) find(name []byte) (number uint32, user User, found bool) {
 		if int(e.number()) >= b.joined {
 			panic(piece.Fault{Err: errBadIndex})
 		}
-		p, slot := b.pages[e.number()/pageUsers].Get(), int(e.number()%pageUsers)
+		p, slot := b.page(int(e.number()/pageUsers)), int(e.number()%pageUsers)
 		if bytes.Equal(p.name(slot), name) {
 			return e.number(), b.userAt(p, slot), true
 		}
@@ -80,34 +114,34 @@ func (b *Board) find(name []byte) (number uint32, user User, found bool) {
 	return uint32(b.joined), User{board: b}, false
 }
 
+func (b *Board) page(number int) *page { return b.pages.At(number).Cell.Get() }
+
 // join gives an unknown name the next number.
 func (b *Board) join(name []byte) {
-	number := uint32(b.joined)
-	if number%pageUsers != 0 {
-		b.pages[number/pageUsers].Get() // Load before the first write.
+	number, pages := uint32(b.joined), b.pages.Len()
+	if pages > 0 {
+		b.page(pages - 1) // Load before the first write.
 	}
-	b.index.add(b.hash(name), number, &b.dirty)
+	b.index.add(b.hash(name), number)
 	if number%pageUsers == 0 {
-		vacant := new(page)
-		b.pages = append(b.pages, piece.New(vacant))
-		b.dirty += vacant.Size()
+		b.pages.Replace(pages, pages, newPageEntry(pages, new(page)))
 	}
-	b.editUser(number, func(p *page, slot int) { p.occupy(slot, name) })
+	b.editPage(int(number/pageUsers), func(p *page) { p.occupy(int(number%pageUsers), name) })
 	b.joined++
 	b.present++
 }
 
-func (b *Board) editUser(number uint32, change func(p *page, slot int)) {
-	edit(&b.pages[number/pageUsers], &b.dirty, func(p *page) { change(p, int(number%pageUsers)) })
+func (b *Board) editPage(number int, change func(*page)) {
+	b.pages.Update(number, func(e *pageEntry) { change(piece.Edit(&e.Cell)) })
 }
 
-// edit changes the content of a cell, and adds to *dirty the bytes that this
-// leaves unsaved.
-func edit[T any, P piece.Content[T]](cell **piece.Cell[T, P], dirty *int, change func(*T)) {
-	content, copied := piece.Edit(cell)
-	if !copied {
-		*dirty -= P(content).Size()
-	}
-	change(content)
-	*dirty += P(content).Size()
+// editMarks makes edits to a user's marks, which are given as in a page's patch.
+func (b *Board) editMarks(user uint32, edits []byte) {
+	b.pages.Update(int(user/pageUsers), func(e *pageEntry) {
+		if _, earlier := e.Cell.Patch(); e.Cell.Patchable() && len(earlier)+len(edits) <= maxPagePatch {
+			e.Cell = e.Cell.Patched(slices.Concat(earlier, edits))
+		} else {
+			_ = piece.Edit(&e.Cell).Patch(edits) // Our own edits are well formed.
+		}
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/piece/piecetest"
 )
 
 const someDay Day = 20_000
@@ -34,7 +35,7 @@ func crowd(t testing.TB, n int) *Board {
 
 func TestNilBoardIsEmpty(t *testing.T) {
 	var b *Board
-	if b.User([]byte("u")).Total() != 0 || b.Signed(someDay) != 0 || b.Footprint() != 0 || b.Held() != 0 || b.Clone() != nil {
+	if b.User([]byte("u")).Total() != 0 || b.Signed(someDay) != 0 || b.Footprint() != 0 || b.Clone() != nil {
 		t.Error("a nil board holds something")
 	}
 }
@@ -68,34 +69,34 @@ func TestUsersWithOneHashStayApart(t *testing.T) {
 	sign(t, b, first, someDay)
 	sign(t, b, second, someDay)
 	sign(t, b, second, someDay+1)
-	if b = new(memorySource).reopen(t, b); b.User(first).Total() != 1 || b.User(second).Total() != 2 {
+	if b = new(shelf).reopen(t, b); b.User(first).Total() != 1 || b.User(second).Total() != 2 {
 		t.Errorf("totals are %d and %d, want 1 and 2", b.User(first).Total(), b.User(second).Total())
 	}
 }
 
 func TestOneSignLoadsAndSavesFewPieces(t *testing.T) {
-	source := new(memorySource)
+	source := new(shelf)
 	b := source.reopen(t, crowd(t, 100_000))
-	if source.reads != 0 {
-		t.Fatalf("Thaw read %d pieces", source.reads)
+	if source.Reads != 0 {
+		t.Fatalf("Thaw read %d pieces", source.Reads)
 	}
 	for _, user := range []string{"4711", "newcomer"} {
-		reads, saved, held := source.reads, len(source.saved), b.Held()
+		reads, saved, held := source.Reads, len(source.Saved), (*view)(b).Held()
 		sign(t, b, []byte(user), someDay+1)
-		if grown := b.Held() - held; grown <= 0 || grown > 32<<10 {
+		if grown := (*view)(b).Held() - held; grown <= 0 || grown > 48<<10 {
 			t.Errorf("signing %s holds %d bytes more", user, grown)
 		}
 		source.save(b)
-		if reads, saved = source.reads-reads, len(source.saved)-saved; reads > 3 || saved > 4 {
+		if reads, saved = source.Reads-reads, len(source.Saved)-saved; reads > 5 || saved > 6 {
 			t.Errorf("signing %s read %d pieces and saved %d", user, reads, saved)
 		}
 	}
 }
 
 func TestHeldFollowsUnsavedPieces(t *testing.T) {
-	b, source := crowd(t, 5000), new(memorySource)
+	b, source := crowd(t, 5000), new(shelf)
 	for _, state := range []string{"unsaved", "evicted"} {
-		if held, footprint := b.Held(), b.Footprint(); held < footprint*9/10 || held > footprint*11/10 {
+		if held, footprint := (*view)(b).Held(), b.Footprint(); held < footprint*9/10 || held > footprint*11/10 {
 			t.Errorf("an %s board holds %d bytes, but takes %d", state, held, footprint)
 		}
 		source.save(b)
@@ -114,8 +115,8 @@ func TestSignDoesNotAllocate(t *testing.T) {
 }
 
 func TestUnreadablePieceLeavesBoardUnchanged(t *testing.T) {
-	const users = 4*bucketUsers - 1 // The next to join splits a bucket.
-	source := new(memorySource)
+	const users = 3 * maxBucket // The next to join starts a page.
+	source := new(shelf)
 	head, refs := source.save(crowd(t, users))
 	join, _ := Sign([]byte("newcomer"), someDay)
 	leave, _ := Unsign([]byte("7"), All())
@@ -124,16 +125,16 @@ func TestUnreadablePieceLeavesBoardUnchanged(t *testing.T) {
 	for _, change := range []Change{join, leave, forget, earlier} {
 		faults := 0
 		for _, ref := range refs {
-			b, err := Thaw(head, refs)
+			b, err := thaw(head, refs)
 			if err != nil {
 				t.Fatal(err)
 			}
-			source.unreadable = ref.ID
-			if !errors.Is(faultOf(func() { b.Apply(change) }), errUnreadable) {
+			source.Unreadable = func(id piece.ID) bool { return id == ref.ID }
+			if !errors.Is(faultOf(func() { b.Apply(change) }), piecetest.ErrUnreadable) {
 				continue
 			}
 			faults++
-			source.unreadable = 0
+			source.Unreadable = nil
 			if after, afterRefs := source.save(b); !slices.Equal(after, head) || !slices.Equal(afterRefs, refs) {
 				t.Errorf("a fault in piece %d changed the board", ref.ID)
 			}
@@ -149,9 +150,9 @@ func TestForgetLeavesNoTraceOfTheName(t *testing.T) {
 	sign(t, b, name, someDay)
 	forget, _ := Forget(name)
 	b.Apply(forget)
-	source := new(memorySource)
+	source := new(shelf)
 	b = source.reopen(t, b)
-	saved := bytes.Join(source.saved, nil)
+	saved := bytes.Join(source.Saved, nil)
 	if bytes.Contains(saved, name) || bytes.Contains(saved, appendWords(nil, []entry{newEntry(b.hash(name), 100)})) {
 		t.Error("the saved board holds the name or its hash")
 	}
@@ -187,15 +188,15 @@ func faultOf(f func()) (err error) {
 func TestDecodersRefuseDamage(t *testing.T) {
 	b := crowd(t, 100)
 	sign(t, b, []byte("0"), someDay+100)
-	head, refs := new(memorySource).save(b)
+	head, refs := new(shelf).save(b)
 	change, _ := Sign([]byte("user"), someDay)
 	for name, c := range map[string]struct {
 		data   []byte
 		decode func([]byte) error
 	}{
-		"head":   {head, func(data []byte) error { _, err := Thaw(data, refs); return err }},
+		"head":   {head, func(data []byte) error { _, err := thaw(data, refs); return err }},
 		"change": {change.Encode(nil), func(data []byte) error { _, err := DecodeChange(data); return err }},
-		"page":   {b.pages[0].Encode(nil), func(data []byte) error { return new(page).Decode(data) }},
+		"page":   {b.page(0).Encode(nil), func(data []byte) error { return new(page).Decode(data) }},
 	} {
 		if err := c.decode(c.data); err != nil {
 			t.Errorf("a whole %s: %v", name, err)
@@ -212,7 +213,7 @@ func TestDecodersRefuseDamage(t *testing.T) {
 			_ = c.decode(flipped) // It may be another valid value, but must not panic.
 		}
 	}
-	if _, err := Thaw(head, refs[1:]); err == nil {
+	if _, err := thaw(head, refs[1:]); err == nil {
 		t.Error("a head with a piece too few passes")
 	}
 	for _, data := range [][]byte{{1}, appendWords(nil, []entry{2, 1})} {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // maxSpan is the most days that one change may excuse or override.
@@ -157,7 +159,7 @@ func (c Change) Encode(dst []byte) []byte {
 	dst = binary.AppendUvarint(dst, uint64(c.action))
 	dst = binary.AppendUvarint(dst, uint64(c.period.First))
 	dst = binary.AppendUvarint(dst, uint64(c.period.Last-c.period.First))
-	dst = appendSized(dst, c.user)
+	dst = wire.AppendBytes(dst, c.user)
 	switch c.action {
 	case actionSignDays:
 		return c.days.encode(dst)
@@ -172,9 +174,9 @@ func (c Change) Encode(dst []byte) []byte {
 
 // DecodeChange is the inverse of [Change.Encode]. The change refers to data.
 func DecodeChange(data []byte) (c Change, err error) {
-	r := reader{rest: data}
-	a, first := action(r.number(math.MaxUint8)), r.day()
-	p, user := Period{First: first, Last: first + r.day()}, r.sized()
+	r := wire.NewReader(data)
+	a, first := action(r.Number(math.MaxUint8)), readDay(&r)
+	p, user := Period{First: first, Last: first + readDay(&r)}, r.Bytes()
 	switch a {
 	case actionSign, actionMakeUp:
 		c, err = userChange(a, user, first.Period())
@@ -186,17 +188,17 @@ func DecodeChange(data []byte) (c Change, err error) {
 		c, err = Forget(user)
 	case actionSignDays:
 		c, err = SignDays(user, nil)
-		c.days = r.history(kindSigned)
+		c.days = readHistory(&r, kindSigned)
 	case actionConfigure:
-		c, err = Configure(r.settings())
+		c, err = Configure(readSettings(&r))
 	case actionHoliday:
-		c, err = Holiday(p, Override(r.number(math.MaxUint8)))
+		c, err = Holiday(p, Override(r.Number(math.MaxUint8)))
 	case actionTrim:
 		c, err = Trim(first)
 	default:
 		err = errBadChange
 	}
-	if err != nil || !r.finished() || c.period != p || len(c.user) != len(user) {
+	if err != nil || r.End() != nil || c.period != p || len(c.user) != len(user) {
 		return Change{}, errBadChange
 	}
 	return c, nil

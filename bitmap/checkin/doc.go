@@ -13,7 +13,7 @@
 // [Board.Active], [Board.Scan] and [Board.IDs]. [Board.Daily], [Board.Retention],
 // [Board.TopStreaks] and [Board.TopTotals] report on everyone.
 //
-// A board numbers its users in joining order and keeps three views of them,
+// A board numbers its users in joining order and keeps three tables of them,
 // each in pieces that are loaded, copied and saved apart:
 //
 //	index   hash of a name -> number
@@ -21,7 +21,4 @@
 //	rolls   day -> bitmap of the numbers that signed, and of those new that day
 //
 // Any number of goroutines may read a board at once, but not beside a writer.
-//
-// [Thaw], [DecodeSelection], [Selection.Encode] and a board's methods Freeze, Held,
-// Verify and Prefetch serve Bitroll's store, and no other program needs them.
 package checkin

@@ -1,12 +1,16 @@
 package checkin
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/bitroll/bitroll/internal/piece"
+)
 
 func (b *Board) unsign(name []byte, period Period) (cleared int) {
 	number, user, _ := b.find(name)
 	if cleared = user.history.countMarks(period); cleared > 0 {
 		b.leaveRolls(number, user.history, period)
-		b.editUser(number, func(p *page, slot int) { p.unmark(slot, period) })
+		b.editMarks(number, appendUnmark(make([]byte, 0, 8), int(number%pageUsers), period))
 	}
 	return cleared
 }
@@ -17,8 +21,8 @@ func (b *Board) forget(name []byte) int {
 		return 0
 	}
 	b.leaveRolls(number, user.history, All())
-	b.editUser(number, (*page).vacate)
-	b.index.remove(b.hash(name), number, &b.dirty)
+	b.editPage(int(number/pageUsers), func(p *page) { p.vacate(int(number % pageUsers)) })
+	b.index.remove(b.hash(name), number)
 	b.present--
 	return 1
 }
@@ -45,18 +49,18 @@ func (b *Board) CheckInsBefore(day Day) (count int) {
 	if b == nil {
 		return 0
 	}
-	for _, cell := range b.pages {
+	for e := range b.pages.All() {
 		// A count does not depend on whose the words are, or on their order.
-		count += User{history: cell.Get().words}.Count(Period{First: MinDay, Last: day - 1})
+		count += User{history: e.Cell.Get().words}.Count(Period{First: MinDay, Last: day - 1})
 	}
 	return count
 }
 
-func (b *Board) trim(start Day) (cleared int) {
+func (b *Board) trim(start Day, spill piece.Scratch) (cleared int) {
 	old := Period{First: MinDay, Last: start - 1}
 	var stale []int
-	for i, cell := range b.pages {
-		p := cell.Get()
+	for i := range b.pages.Len() {
+		p := b.page(i)
 		if marks := history(p.words).countMarks(old); marks > 0 {
 			cleared, stale = cleared+marks, append(stale, i)
 			p.eachNewStart(i, start, b.rolls.loadNewcomer)
@@ -64,13 +68,14 @@ func (b *Board) trim(start Day) (cleared int) {
 	}
 	b.rolls.dropBefore(start)
 	for _, i := range stale {
-		edit(&b.pages[i], &b.dirty, func(p *page) {
+		b.editPage(i, func(p *page) {
 			p.eachNewStart(i, start, b.rolls.moveNewcomer)
 			for slot := range pageUsers {
 				p.unmark(slot, old)
 			}
 			p.words = append([]word(nil), p.words...) // Give the memory back.
 		})
+		b.pages.Spill(i, spill)
 	}
 	return cleared
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/piece/piecetest"
 )
 
 // census is a board beside each user's signed days, in joining order.
@@ -255,11 +256,11 @@ func TestFaultInAGoroutineReachesTheCaller(t *testing.T) {
 	err := faultOf(func() {
 		inParallel(2, 1, func(from, _ int) {
 			if from == 1 {
-				panic(piece.Fault{Err: errUnreadable})
+				panic(piece.Fault{Err: piecetest.ErrUnreadable})
 			}
 		})
 	})
-	if !errors.Is(err, errUnreadable) {
+	if !errors.Is(err, piecetest.ErrUnreadable) {
 		t.Errorf("got %v", err)
 	}
 }

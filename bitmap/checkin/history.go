@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 // word holds one user's marks of one kind in a block of 52 days, the earliest
@@ -194,11 +196,11 @@ func (h history) encode(dst []byte) []byte {
 	return appendWords(binary.AppendUvarint(dst, uint64(len(h))), h)
 }
 
-// history reads what encode wrote, which may have no kind after last.
-func (r *reader) history(last kind) history {
-	h := history(decodeWords[word](r.bytes(8 * int(r.number(maxWords)))))
+// readHistory reads what encode wrote, which may have no kind after last.
+func readHistory(r *wire.Reader, last kind) history {
+	h := history(decodeWords[word](r.Take(8 * r.Number(maxWords))))
 	if !h.valid(last) {
-		*r = reader{failed: true}
+		r.Fail()
 		return nil
 	}
 	return h

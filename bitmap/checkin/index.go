@@ -2,6 +2,7 @@ package checkin
 
 import (
 	"errors"
+	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -9,8 +10,12 @@ import (
 	"github.com/bitroll/bitroll/internal/piece"
 )
 
-// bucketUsers is the mean number of users in a bucket of the index.
-const bucketUsers = 384
+const (
+	// maxBucket is the number of users from which a bucket of the index splits.
+	maxBucket = 512
+	// maxBucketPatch holds 32 new users.
+	maxBucketPatch = 32 * 8
+)
 
 var errBadIndex = errors.New("checkin: damaged index of users")
 
@@ -22,91 +27,87 @@ func newEntry(hash, number uint32) entry { return entry(hash)<<32 | entry(number
 func (e entry) hash() uint32   { return uint32(e >> 32) }
 func (e entry) number() uint32 { return uint32(e) }
 
-// bucket holds the entries whose hashes share some leading bits, ascending.
+// bucket holds the entries of a range of hashes, ascending. Its patch is more entries.
 type bucket struct {
 	entries []entry
 }
 
-type bucketCell = piece.Cell[bucket, *bucket]
+// A bucket's keys are its range: the hashes that share some leading bits. The
+// ranges leave no gaps.
+type bucketEntry = piece.Entry[bucket, *bucket]
 
-// index is the buckets in hash order. It grows by linear hashing: buckets split
-// in turn from first to last, one for every 384 new users. Their number alone
-// thus tells where a hash belongs, with no directory to search or to save.
-type index []*bucketCell
-
-func bucketsFor(users int) int { return users/bucketUsers + 1 }
-
-// round returns how many hash bits select a bucket that has not split in this
-// round, and how many buckets have.
-func (x index) round() (depth, split int) {
-	depth = bits.Len(uint(len(x))) - 1
-	return depth, len(x) - 1<<depth
+// index finds a user's number by the hash of the name.
+type index struct {
+	buckets piece.Tree[bucket, *bucket]
 }
 
-// locate returns the bucket of a hash, and the number of bits that select it.
-func (x index) locate(hash uint32) (i, depth int) {
-	depth, split := x.round()
-	if i = int(hash >> (32 - depth)); i >= split {
-		return i + split, depth
+func newIndex() index {
+	return index{piece.Build([]bucketEntry{{Last: math.MaxUint32, Cell: piece.New(new(bucket))}})}
+}
+
+// locate returns the bucket of a hash, and its position.
+func (x *index) locate(hash uint32) (i int, e *bucketEntry) {
+	if i, e = x.buckets.Find(uint64(hash)); e == nil {
+		panic(piece.Fault{Err: errBadIndex})
 	}
-	return int(hash >> (31 - depth)), depth + 1
+	return i, e
 }
 
 // from returns the entries of hash's bucket, from the first with that hash on.
-func (x index) from(hash uint32) []entry {
-	i, depth := x.locate(hash)
-	b := x[i].Get()
-	return b.entries[b.search(hash, depth):]
+func (x *index) from(hash uint32) []entry {
+	_, e := x.locate(hash)
+	b := e.Cell.Get()
+	return b.entries[b.search(hash, e):]
 }
 
-// add enters a user with the next number, and adds to *dirty the bytes that it
-// leaves unsaved.
-func (x *index) add(hash, number uint32, dirty *int) {
-	if len(*x) < bucketsFor(int(number)+1) {
-		x.split(dirty)
+// add enters a user with the next number.
+func (x *index) add(hash, number uint32) {
+	i, e := x.locate(hash)
+	added := newEntry(hash, number)
+	if _, earlier := e.Cell.Patch(); e.Cell.Patchable() && len(earlier) < maxBucketPatch {
+		changes := slices.Concat(earlier, appendWords(nil, []entry{added}))
+		x.buckets.Update(i, func(e *bucketEntry) { e.Cell = e.Cell.Patched(changes) })
+		return
 	}
-	i, depth := x.locate(hash)
-	edit(&(*x)[i], dirty, func(b *bucket) {
-		at := b.search(hash, depth)
-		for at < len(b.entries) && b.entries[at].hash() == hash {
-			at++
+	var halves []bucketEntry
+	x.buckets.Update(i, func(e *bucketEntry) {
+		b := piece.Edit(&e.Cell)
+		if b.insert(b.search(hash, e), added); len(b.entries) >= maxBucket && e.First < e.Last {
+			middle := (e.First + e.Last + 1) / 2
+			at := b.search(uint32(middle), e)
+			halves = []bucketEntry{
+				{First: e.First, Last: middle - 1, Cell: piece.New(&bucket{slices.Clone(b.entries[:at])})},
+				{First: middle, Last: e.Last, Cell: piece.New(&bucket{slices.Clone(b.entries[at:])})},
+			}
 		}
-		b.entries = slices.Insert(withRoom(b.entries, 1), at, newEntry(hash, number))
 	})
+	if halves != nil {
+		x.buckets.Replace(i, i+1, halves...)
+	}
 }
 
-// remove takes out an entry that add made.
-func (x index) remove(hash, number uint32, dirty *int) {
+// remove takes out an entry that add made. It leaves no trace in a patch.
+func (x *index) remove(hash, number uint32) {
 	i, _ := x.locate(hash)
-	edit(&x[i], dirty, func(b *bucket) {
+	x.buckets.Update(i, func(e *bucketEntry) {
+		b := piece.Edit(&e.Cell)
 		b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return e == newEntry(hash, number) })
 	})
 }
 
-// nextToSplit returns the position of the bucket whose turn it is.
-func (x index) nextToSplit() int {
-	_, split := x.round()
-	return 2 * split
-}
-
-func (x *index) split(dirty *int) {
-	depth, split := x.round()
-	middle := uint32(2*split+1) << (31 - depth)
-	i := x.nextToSplit()
-	upper := new(bucket)
-	edit(&(*x)[i], dirty, func(b *bucket) {
-		at := b.search(middle, depth)
-		b.entries, upper.entries = slices.Clone(b.entries[:at]), slices.Clone(b.entries[at:])
-	})
-	*x = slices.Insert(*x, i+1, piece.New(upper))
-	*dirty += upper.Size()
+// insert puts an entry in its place, which is not before from.
+func (b *bucket) insert(from int, added entry) {
+	for from < len(b.entries) && b.entries[from] < added {
+		from++
+	}
+	b.entries = slices.Insert(withRoom(b.entries, 1), from, added)
 }
 
 // search returns the position of the first entry with at least this hash.
-// Hashes are spread evenly, so the bits after the first depth point to within a
-// cache line or two of it, where a binary search would miss the cache six times.
-func (b *bucket) search(hash uint32, depth int) int {
-	i := b.guess(hash, depth)
+// Hashes are spread evenly, so the bucket's range points to within a cache line or
+// two of it, where a binary search would miss the cache six times.
+func (b *bucket) search(hash uint32, within *bucketEntry) int {
+	i := b.guess(hash, within)
 	for i > 0 && b.entries[i-1].hash() >= hash {
 		i--
 	}
@@ -116,8 +117,18 @@ func (b *bucket) search(hash uint32, depth int) int {
 	return i
 }
 
-func (b *bucket) guess(hash uint32, depth int) int {
-	return int(uint64(hash<<depth) * uint64(len(b.entries)) >> 32)
+func (b *bucket) guess(hash uint32, within *bucketEntry) int {
+	lowBits := within.Last - within.First
+	return int(uint64(hash) & lowBits * uint64(len(b.entries)) >> bits.Len64(lowBits))
+}
+
+// Patch implements [piece.Content].
+func (b *bucket) Patch(changes []byte) error {
+	for _, added := range decodeWords[entry](changes) {
+		at, _ := slices.BinarySearch(b.entries, added)
+		b.insert(at, added)
+	}
+	return nil
 }
 
 // Size implements [piece.Content].

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/bitroll/bitroll/bitmap"
 )
 
 type mark struct {
@@ -235,7 +237,7 @@ func (t *trial) checkUser(name string) {
 }
 
 func (t *trial) checkAll() {
-	if err := t.board.Verify(); err != nil {
+	if err := (*view)(t.board).Verify(); err != nil {
 		t.Fatal(err)
 	}
 	if t.board.UserCount() != len(t.model.present) || t.board.Settings() != t.model.settings {
@@ -267,7 +269,7 @@ func (t *trial) checkRolls(want map[Day][2][]uint64) {
 	}
 	for i := range t.board.rolls.days {
 		r := &t.board.rolls.days[i]
-		for which, users := range r.bitmaps() {
+		for which, users := range []*bitmap.Bitmap{&r.signed, &r.newcomers} {
 			numbers := want[r.day][which]
 			slices.Sort(numbers)
 			if got := slices.Collect(users.Ones(0, math.MaxUint32)); !slices.Equal(got, numbers) {
@@ -281,7 +283,7 @@ func (t *trial) checkRolls(want map[Day][2][]uint64) {
 }
 
 func (t *trial) run(steps int) {
-	source := new(memorySource)
+	source := new(shelf)
 	for range 12 {
 		snapshot := *t
 		snapshot.board, snapshot.model = t.board.Clone(), t.model.clone()
@@ -291,7 +293,7 @@ func (t *trial) run(steps int) {
 		}
 		snapshot.write()
 		snapshot.checkAll()
-		switch t.random.IntN(3) {
+		switch source.Full = t.random.IntN(2) == 0; t.random.IntN(3) {
 		case 0:
 			source.save(t.board)
 		case 1:
@@ -308,6 +310,7 @@ func TestBoardAgreesWithModel(t *testing.T) {
 		span         Period
 	}{
 		{"long runs", 3, 3000, Period{First: Date(2023, 11, 1), Last: Date(2025, 1, 31)}},
+		{"small enough to pack", 4, 600, Period{First: 19_965, Last: 19_999}},
 		{"first days", 70, 2000, Period{First: MinDay, Last: MinDay + 160}},
 		{"last days", 5, 2000, Period{First: MaxDay - 160, Last: MaxDay}},
 		{"many users", 3000, 8000, Period{First: 19_965, Last: 19_972}},

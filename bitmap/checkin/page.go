@@ -3,10 +3,12 @@ package checkin
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"slices"
 	"unsafe"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 const pageUsers = 64
@@ -22,7 +24,12 @@ type page struct {
 	starts [pageUsers + 1]struct{ name, word uint32 }
 }
 
-type pageCell = piece.Cell[page, *page]
+// A page's entry has the page's number as its only key.
+type pageEntry = piece.Entry[page, *page]
+
+func newPageEntry(number int, p *page) pageEntry {
+	return pageEntry{First: uint64(number), Last: uint64(number), Cell: piece.New(p)}
+}
 
 func (p *page) name(slot int) []byte {
 	return p.names[p.starts[slot].name:p.starts[slot+1].name]
@@ -110,21 +117,65 @@ func (p *page) Encode(dst []byte) []byte {
 
 // Decode implements [piece.Content].
 func (p *page) Decode(data []byte) error {
-	r := reader{rest: data}
+	r := wire.NewReader(data)
 	for slot := range pageUsers {
-		p.starts[slot+1].name = p.starts[slot].name + uint32(r.number(MaxName))
-		p.starts[slot+1].word = p.starts[slot].word + uint32(r.number(maxWords))
+		p.starts[slot+1].name = p.starts[slot].name + uint32(r.Number(MaxName))
+		p.starts[slot+1].word = p.starts[slot].word + uint32(r.Number(maxWords))
 	}
 	end := p.starts[pageUsers]
-	names, words := r.bytes(int(end.name)), r.bytes(8*int(end.word))
-	if !r.finished() {
+	names, words := r.Take(uint64(end.name)), r.Take(8*uint64(end.word))
+	if r.End() != nil {
 		return errBadPage
 	}
 	p.names, p.words = slices.Clone(names), decodeWords[word](words)
-	for slot := range pageUsers {
-		if h := p.history(slot); !h.valid(kindExcused) || len(h) > 0 && len(p.name(slot)) == 0 {
-			return errBadPage
-		}
+	if !p.valid() {
+		return errBadPage
 	}
 	return nil
+}
+
+// valid reports whether every history is well formed and has a name.
+func (p *page) valid() bool {
+	for slot := range pageUsers {
+		if h := p.history(slot); !h.valid(kindExcused) || len(h) > 0 && len(p.name(slot)) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// A page's patch is a series of edits to marks. Each starts with a slot, plus
+// editClears if it clears a period: then the first day and the number of days after
+// it follow. Otherwise a word follows, as its tag above the place of its first day,
+// and then its days from that place on. All are varints.
+const (
+	editClears = pageUsers
+	placeBits  = 6
+	// maxPagePatch holds about 40 check-ins.
+	maxPagePatch = 192
+)
+
+func appendMark(edits []byte, slot int, w word) []byte {
+	place := bits.TrailingZeros64(w.days()) % 64
+	return wire.AppendNumbers(edits, uint64(slot), uint64(w)>>kindShift<<placeBits|uint64(place), w.days()>>place)
+}
+
+func appendUnmark(edits []byte, slot int, p Period) []byte {
+	return wire.AppendNumbers(edits, uint64(slot+editClears), uint64(p.First), uint64(p.Last-p.First))
+}
+
+// Patch implements [piece.Content].
+func (p *page) Patch(edits []byte) error {
+	r := wire.NewReader(edits)
+	for r.More() {
+		slot := int(r.Number(2*pageUsers - 1))
+		if slot >= editClears {
+			first := readDay(&r)
+			p.unmark(slot-editClears, Period{First: first, Last: first + Day(r.Number(uint64(MaxDay-first)))})
+			continue
+		}
+		tag := r.Number(maxWords<<placeBits - 1)
+		p.mark(slot, word(tag>>placeBits<<kindShift|r.Uvarint()<<(tag%64)&wholeBlock))
+	}
+	return r.Err()
 }

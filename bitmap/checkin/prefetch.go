@@ -2,7 +2,7 @@ package checkin
 
 import "github.com/bitroll/bitroll/internal/prefetch"
 
-// Prefetch starts to load what looking up the names will touch. Each lookup is
+// Prefetch makes calls of [Board.User] for a few dozen names quicker. Each lookup is
 // a chain of cache misses; taking one link of all chains at a time overlaps them.
 func (b *Board) Prefetch(names [][]byte) {
 	const most, tooFewToMiss = 32, 4096
@@ -12,18 +12,20 @@ func (b *Board) Prefetch(names [][]byte) {
 	var all [most]lookup
 	lookups := all[:min(len(names), most)]
 	for i := range lookups {
-		l := &lookups[i]
-		l.hash = b.hash(names[i])
-		l.at, l.depth = b.index.locate(l.hash)
-		prefetch.Line(b.index[l.at])
+		lookups[i].hash = b.hash(names[i])
+		b.index.buckets.Prefetch(uint64(lookups[i].hash))
 	}
 	for i := range lookups {
-		lookups[i].bucket = b.index[lookups[i].at].Get()
+		_, lookups[i].within = b.index.locate(lookups[i].hash)
+		prefetch.Line(lookups[i].within.Cell)
+	}
+	for i := range lookups {
+		lookups[i].bucket = lookups[i].within.Cell.Get()
 		prefetch.Line(lookups[i].bucket)
 	}
 	for i := range lookups {
 		l := &lookups[i]
-		guess := l.bucket.guess(l.hash, l.depth)
+		guess := l.bucket.guess(l.hash, l.within)
 		for at := max(guess-8, 0); at < min(guess+9, len(l.bucket.entries)); at += 8 {
 			prefetch.Line(&l.bucket.entries[at])
 		}
@@ -34,7 +36,8 @@ func (b *Board) Prefetch(names [][]byte) {
 // lookup is how far the search for one name has come.
 type lookup struct {
 	hash, number uint32
-	at, depth    int
+	within       *bucketEntry
+	entry        *pageEntry
 	bucket       *bucket
 	page         *page
 }
@@ -42,16 +45,20 @@ type lookup struct {
 func (b *Board) prefetchUsers(lookups []lookup) {
 	known := lookups[:0]
 	for _, l := range lookups {
-		rest := l.bucket.entries[l.bucket.search(l.hash, l.depth):]
+		rest := l.bucket.entries[l.bucket.search(l.hash, l.within):]
 		if len(rest) > 0 && rest[0].hash() == l.hash && int(rest[0].number()) < b.joined {
 			l.number = rest[0].number()
 			known = append(known, l)
-			prefetch.Line(b.pages[l.number/pageUsers])
+			b.pages.Prefetch(uint64(l.number / pageUsers))
 		}
 	}
 	for i := range known {
+		known[i].entry = b.pages.At(int(known[i].number / pageUsers))
+		prefetch.Line(known[i].entry.Cell)
+	}
+	for i := range known {
 		l := &known[i]
-		l.page = b.pages[l.number/pageUsers].Get()
+		l.page = l.entry.Cell.Get()
 		prefetch.Line(l.page)
 		prefetch.Line(&l.page.starts[l.number%pageUsers])
 		prefetch.Line(&l.page.starts[l.number%pageUsers+1])

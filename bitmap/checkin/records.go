@@ -20,7 +20,7 @@ func (b *Board) Records(cursor uint64, count int) (records []Record, next uint64
 		if len(records) >= max(count, 1) || len(days) >= maxPageMarks || number-cursor >= minScan {
 			return records, number
 		}
-		p, slot := b.pages[number/pageUsers].Get(), int(number%pageUsers)
+		p, slot := b.page(int(number/pageUsers)), int(number%pageUsers)
 		if len(p.name(slot)) == 0 {
 			continue
 		}

@@ -5,6 +5,8 @@ import (
 	"sort"
 
 	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/stored"
 )
 
 // roll is the numbers of the users who signed on one day.
@@ -14,9 +16,20 @@ type roll struct {
 	newcomers bitmap.Bitmap // Those of signed who signed on no earlier day.
 }
 
-func (r *roll) bitmaps() [2]*bitmap.Bitmap { return [...]*bitmap.Bitmap{&r.signed, &r.newcomers} }
+func (r *roll) values() [2]piece.Value {
+	return [...]piece.Value{stored.Bitmap(&r.signed), stored.Bitmap(&r.newcomers)}
+}
 
-func (r *roll) held() int { return r.signed.Held() + r.newcomers.Held() }
+func (r *roll) held() int {
+	return stored.Bitmap(&r.signed).Held() + stored.Bitmap(&r.newcomers).Held()
+}
+
+// narrower is the view of a bitmap. A board has two for each day, so each keeps its
+// share of the board's manifest small.
+type narrower interface {
+	piece.Value
+	Narrow()
+}
 
 // rolls holds a roll for each day on which anyone signed, in order.
 type rolls struct {
@@ -86,9 +99,11 @@ func (r *rolls) moveNewcomer(number uint32, from, to Day) {
 }
 
 func (r *rolls) setBit(users *bitmap.Bitmap, number uint32, bit bool) {
-	r.held -= users.Held()
+	value := stored.Bitmap(users).(narrower)
+	r.held -= value.Held()
 	users.SetBit(uint64(number), bit)
-	r.held += users.Held()
+	value.Narrow()
+	r.held += value.Held()
 }
 
 func (r *rolls) insert(i int, added roll) {

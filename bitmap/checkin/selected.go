@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/internal/stored"
 )
 
 // Active returns how many users a selection has.
@@ -30,7 +31,7 @@ func (b *Board) Scan(s Selection, cursor uint64, count int) (users []string, nex
 	count = max(min(count, b.joined), 1)
 	end, reach := uint64(b.joined), max(minScan, uint64(count)*scanFactor)
 	// The window starts small and grows, so that the work follows the page's size.
-	for at, size := cursor, uint64(bitmap.MaxShort); at < end; size = min(4*size, minScan/8) {
+	for at, size := cursor, uint64(stored.MaxShort); at < end; size = min(4*size, minScan/8) {
 		if at-cursor >= reach {
 			return users, at
 		}
@@ -47,7 +48,7 @@ func (b *Board) Scan(s Selection, cursor uint64, count int) (users []string, nex
 }
 
 func (b *Board) nameOf(number uint64) []byte {
-	return b.pages[number/pageUsers].Get().name(int(number % pageUsers))
+	return b.page(int(number / pageUsers)).name(int(number % pageUsers))
 }
 
 // IDs returns the bitmap that has a bit set for each user of a selection, at the

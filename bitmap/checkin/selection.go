@@ -3,6 +3,8 @@ package checkin
 import (
 	"encoding/binary"
 	"errors"
+
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 var errBadSelection = errors.New("checkin: damaged selection")
@@ -70,13 +72,13 @@ func (s Selection) Encode(dst []byte) []byte {
 
 // DecodeSelection is the inverse of [Selection.Encode].
 func DecodeSelection(data []byte) (Selection, error) {
-	r := reader{rest: data}
+	r := wire.NewReader(data)
 	s := Selection{
-		match:  match(r.number(uint64(matchNew))),
-		period: Period{First: r.day(), Last: r.day()},
-		except: Period{First: r.day(), Last: r.day()},
+		match:  match(r.Number(uint64(matchNew))),
+		period: Period{First: readDay(&r), Last: readDay(&r)},
+		except: Period{First: readDay(&r), Last: readDay(&r)},
 	}
-	if !r.finished() {
+	if r.End() != nil {
 		return Selection{}, errBadSelection
 	}
 	return s, nil

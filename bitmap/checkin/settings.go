@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"time"
+
+	"github.com/bitroll/bitroll/internal/wire"
 )
 
 const (
@@ -50,16 +52,16 @@ func (s Settings) encode(dst []byte) []byte {
 	for _, n := range [...]int{s.DayStart, s.Window, s.Quota, int(s.Weekend)} {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
-	return appendSized(dst, []byte(s.Zone))
+	return wire.AppendBytes(dst, []byte(s.Zone))
 }
 
-func (r *reader) settings() Settings {
+func readSettings(r *wire.Reader) Settings {
 	return Settings{
-		DayStart: int(r.number(minutesPerDay - 1)),
-		Window:   int(r.number(MaxMakeUpLimit)),
-		Quota:    int(r.number(MaxMakeUpLimit)),
-		Weekend:  Weekdays(r.number(uint64(wholeWeek))),
-		Zone:     string(r.bytes(int(r.number(maxZoneName)))),
+		DayStart: int(r.Number(minutesPerDay - 1)),
+		Window:   int(r.Number(MaxMakeUpLimit)),
+		Quota:    int(r.Number(MaxMakeUpLimit)),
+		Weekend:  Weekdays(r.Number(uint64(wholeWeek))),
+		Zone:     string(r.Take(r.Number(maxZoneName))),
 	}
 }
 

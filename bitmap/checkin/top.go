@@ -44,7 +44,7 @@ func (b *Board) everyone() Group {
 	if b == nil {
 		return Group{}
 	}
-	return Group{board: b, to: len(b.pages)}
+	return Group{board: b, to: b.pages.Len()}
 }
 
 // TopStreaks is [Board.TopStreaks] within the group.
@@ -138,7 +138,7 @@ func (g Group) top(n int, score scorer) []Standing {
 func (b *Board) contenders(from, to, n int, score scorer) (kept []contender) {
 	floor := 0
 	for i := from; i < to; i++ {
-		p := b.pages[i].Get()
+		p := b.page(i)
 		for slot := range pageUsers {
 			value := score(p, slot, floor)
 			if value <= floor {

@@ -2,71 +2,91 @@ package checkin
 
 import (
 	"errors"
+	"math"
 	"math/bits"
 )
 
-var errViewsDiffer = errors.New("checkin: the views of a board disagree")
+var errTablesDiffer = errors.New("checkin: the tables of a board disagree")
 
-// Verify implements [piece.Value]. It compares the three views by sums, so it
+// Verify implements [piece.Value]. It compares the three tables by sums, so it
 // needs only one piece in memory at a time.
-func (b *Board) Verify() error {
-	if b == nil {
-		return nil
-	}
+func (v *view) Verify() error {
+	b := v.Board()
 	indexed, err := b.sumIndex()
 	if err != nil {
 		return err
 	}
-	named := b.sumPages()
+	named, err := b.sumPages()
+	if err != nil {
+		return err
+	}
 	for i := range b.rolls.days {
 		r := &b.rolls.days[i]
-		if err := errors.Join(r.signed.Verify(), r.newcomers.Verify()); err != nil {
-			return err
+		for _, users := range r.values() {
+			if err := users.Verify(); err != nil {
+				return err
+			}
 		}
 		indexed.signed += r.signed.Count()
 		indexed.newcomers += r.newcomers.Count()
 	}
 	if named != indexed || named.users != b.present {
-		return errViewsDiffer
+		return errTablesDiffer
 	}
 	return nil
 }
 
-type viewSums struct {
+type tableSums struct {
 	users             int
 	entries           entry
 	signed, newcomers uint64
 }
 
-func (b *Board) sumIndex() (sums viewSums, err error) {
-	for i, cell := range b.index {
-		for _, e := range cell.Get().entries {
-			if home, _ := b.index.locate(e.hash()); home != i || int(e.number()) >= b.joined {
-				return sums, errBadIndex
+func (b *Board) sumIndex() (sums tableSums, err error) {
+	var end uint64
+	err = b.index.buckets.Verify(func(within *bucketEntry) error {
+		if width := within.Last - within.First + 1; within.First != end || bits.OnesCount64(width) != 1 || end%width != 0 {
+			return errBadIndex
+		}
+		end = within.Last + 1
+		for _, e := range within.Cell.Get().entries {
+			if hash := uint64(e.hash()); hash < within.First || hash > within.Last || int(e.number()) >= b.joined {
+				return errBadIndex
 			}
 			sums.users, sums.entries = sums.users+1, sums.entries+e
 		}
+		return nil
+	})
+	if err == nil && end != math.MaxUint32+1 {
+		err = errBadIndex
 	}
-	return sums, nil
+	return sums, err
 }
 
-func (b *Board) sumPages() (sums viewSums) {
-	for i, cell := range b.pages {
-		p := cell.Get()
+func (b *Board) sumPages() (sums tableSums, err error) {
+	var number uint64
+	err = b.pages.Verify(func(e *pageEntry) error {
+		p := e.Cell.Get()
+		if e.First != number || e.Last != number || !p.valid() {
+			return errBadPage
+		}
 		for slot := range pageUsers {
-			if len(p.name(slot)) == 0 {
-				continue
+			if name := p.name(slot); len(name) > 0 {
+				sums.add(newEntry(b.hash(name), uint32(number*pageUsers)+uint32(slot)), p.history(slot))
 			}
-			sums.users++
-			sums.entries += newEntry(b.hash(p.name(slot)), uint32(i*pageUsers+slot))
-			var signed uint64
-			for _, w := range p.history(slot) {
-				if w.kind() == kindSigned {
-					signed += uint64(bits.OnesCount64(w.days()))
-				}
-			}
-			sums.signed, sums.newcomers = sums.signed+signed, sums.newcomers+min(signed, 1)
+		}
+		number++
+		return nil
+	})
+	return sums, err
+}
+
+func (s *tableSums) add(user entry, h history) {
+	var signed uint64
+	for _, w := range h {
+		if w.kind() == kindSigned {
+			signed += uint64(bits.OnesCount64(w.days()))
 		}
 	}
-	return sums
+	s.users, s.entries, s.signed, s.newcomers = s.users+1, s.entries+user, s.signed+signed, s.newcomers+min(signed, 1)
 }

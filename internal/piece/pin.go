@@ -75,7 +75,7 @@ func Pin[T any, P Content[T]](c *Cell[T, P], l *Lease) (_ *Cell[T, P], ok bool) 
 		return detach(), true
 	}
 	// A piece may have been saved since somebody pinned it, so it has two keys.
-	keys := [...]pinKey{{saved: c.Ref()}, {unsaved: c}}
+	keys := [...]pinKey{{saved: c.ref()}, {unsaved: c}}
 	held := l.Pins.hold(keys, nil)
 	if held == nil {
 		held = l.Pins.hold(keys, detach()) // The read needs no lock.

@@ -8,13 +8,16 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/prefetch"
 	"github.com/bitroll/bitroll/internal/wire"
 )
 
 const (
 	// maxSize bounds a block's size, unless all its members have the same hash.
-	maxSize  = 8 << 10
+	maxSize = 8 << 10
+	// maxPatch bounds a patch, by which a block may also pass maxSize.
+	maxPatch = 512
 	slotSize = int(unsafe.Sizeof(slot{}))
 )
 
@@ -82,6 +85,11 @@ func (b *block) store(it item) slot {
 	return slot{it.hash, uint32(offset)}
 }
 
+// append adds an item after all the others.
+func (b *block) append(it item) {
+	b.slots, b.size = append(b.slots, b.store(it)), b.size+sizeOf(it.member)
+}
+
 func (b *block) dataInUse() int { return b.size - slotSize*len(b.slots) }
 
 func (b *block) hash(at int) uint32 { return b.slots[at].hash }
@@ -104,7 +112,7 @@ func (b *block) appendItems(items []item) []item {
 
 // seek returns the first slot with this hash or a higher one.
 func (b *block) seek(hash uint32, guess int) int {
-	return searchNear(guess, len(b.slots), func(at int) bool { return b.slots[at].hash >= hash })
+	return piece.SearchNear(guess, len(b.slots), func(at int) bool { return b.slots[at].hash >= hash })
 }
 
 // prefetch starts all the loads that finding an item near a slot, or adding one

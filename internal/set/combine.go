@@ -3,6 +3,8 @@ package set
 import (
 	"cmp"
 	"slices"
+
+	"github.com/bitroll/bitroll/internal/piece"
 )
 
 // Op is a way to combine sets. The numbers are part of the journal's format.
@@ -19,8 +21,9 @@ const (
 const few = 4
 
 // Combine returns the result of op on one or more sets, which have the same
-// seed. The result is nil or new, and may share pieces with an input.
-func Combine(op Op, sets []*Set) *Set {
+// seed. The result is nil or new, and may share pieces with an input. What
+// does not fit in memory goes to spill, unless that is nil.
+func Combine(op Op, sets []*Set, spill piece.Scratch) *Set {
 	occupied := appendOccupied(make([]*Set, 0, few), sets)
 	switch {
 	case len(occupied) == 0:
@@ -28,24 +31,24 @@ func Combine(op Op, sets []*Set) *Set {
 	case len(sets) == 1, len(occupied) == 1 && op == Union:
 		return occupied[0].Clone()
 	}
-	var result builder
-	combine(op, sets, result.add)
+	result := builder{spill: spill}
+	combine(op, sets, spill, result.add)
 	return result.finish(occupied[0].seed)
 }
 
 // EachCombined visits the members that [Combine] would return, without copying them.
 func EachCombined(op Op, sets []*Set, visit func(member []byte)) {
-	combine(op, sets, func(it item) { visit(it.member) })
+	combine(op, sets, nil, func(it item) { visit(it.member) })
 }
 
-func combine(op Op, sets []*Set, yield func(item)) {
+func combine(op Op, sets []*Set, spill piece.Scratch, yield func(item)) {
 	switch op {
 	case Intersection:
 		intersect(sets, func(it item) bool { yield(it); return true })
 	case Union:
-		unite(sets, yield)
+		unite(sets, spill, yield)
 	case Difference:
-		subtract(sets[0], sets[1:], yield)
+		subtract(sets[0], sets[1:], spill, yield)
 	}
 }
 
@@ -92,7 +95,7 @@ func intersect(sets []*Set, yield func(item) bool) {
 	}
 }
 
-func subtract(from *Set, others []*Set, yield func(item)) {
+func subtract(from *Set, others []*Set, spill piece.Scratch, yield func(item)) {
 	if from.Len() == 0 {
 		return
 	}
@@ -103,7 +106,7 @@ func subtract(from *Set, others []*Set, yield func(item)) {
 	}
 	// Asking each of many small sets about every member would take quadratic time.
 	if len(others) > few && total/len(others) < from.count/few {
-		others = []*Set{Combine(Union, others)}
+		others = []*Set{Combine(Union, others, spill)}
 	}
 	w, walkers := walker{set: from}, appendWalkers(make([]walker, 0, few), others)
 	for it, ok := w.next(); ok; it, ok = w.next() {
@@ -114,8 +117,8 @@ func subtract(from *Set, others []*Set, yield func(item)) {
 }
 
 // unite merges the union of one half of the sets with that of the other.
-func unite(sets []*Set, yield func(item)) {
-	left, right := walkUnion(sets[:len(sets)/2]), walkUnion(sets[len(sets)/2:])
+func unite(sets []*Set, spill piece.Scratch, yield func(item)) {
+	left, right := walkUnion(sets[:len(sets)/2], spill), walkUnion(sets[len(sets)/2:], spill)
 	a, moreA := left.next()
 	b, moreB := right.next()
 	for moreA || moreB {
@@ -132,9 +135,9 @@ func unite(sets []*Set, yield func(item)) {
 	}
 }
 
-func walkUnion(sets []*Set) walker {
+func walkUnion(sets []*Set, spill piece.Scratch) walker {
 	if len(sets) == 1 {
 		return walker{set: sets[0]}
 	}
-	return walker{set: Combine(Union, sets)}
+	return walker{set: Combine(Union, sets, spill)}
 }

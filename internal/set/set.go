@@ -1,16 +1,18 @@
 // Package set holds a Redis set of binary members. It has no I/O, locks or clock.
 //
 // Members are ordered by a seeded 32-bit hash, then by their bytes, and packed
-// into pieces of at most about 8 KB. A directory gives each piece a range of
-// hashes, so a change rewrites one piece, a hash serves as a cursor, and sets
-// with the same seed are combined in one pass.
+// into pieces of at most about 8 KB. A tree gives each piece a range of hashes, so
+// a change rewrites one piece, a hash serves as a cursor, and sets with the same
+// seed are combined in one pass.
 //
-// Any number of readers may use a set at once. A nil *Set reads as empty. The
-// members that a set hands out must not be changed; they stay valid even after
-// they are removed.
+// Any number of readers may use a set at once, unless it was just unpacked. A nil
+// *Set reads as empty. The members that a set hands out must not be changed; they
+// stay valid until the set is unpacked again, even if they are removed.
 package set
 
 import (
+	"slices"
+
 	"github.com/zeebo/xxh3"
 
 	"github.com/bitroll/bitroll/internal/piece"
@@ -19,13 +21,22 @@ import (
 
 // Set is a set of byte strings.
 type Set struct {
-	entries []entry // none is empty, and the first starts at hash 0
-	seed    uint64
-	count   int
-	size    int // the sum of the entries' sizes
-	held    int // the sum of what the entries hold
-	widest  int // no entry has more members
+	pieces tree
+	seed   uint64
+	count  int
+	size   int // the sum of sizeOf over the members
+
+	// After Unpack the members are only in packed, until more than Has needs them.
+	lazy   bool
+	packed []byte
 }
+
+type (
+	tree = piece.Tree[block, *block]
+	// An entry's keys are hashes. Its range holds those of its members, and meets no
+	// other range. Its Extra is its block's size.
+	entry = piece.Entry[block, *block]
+)
 
 // New returns an empty set. Whoever chooses the members should not know the seed.
 func New(seed uint64) *Set { return &Set{seed: seed} }
@@ -43,6 +54,7 @@ func (s *Set) MeanLength() int {
 	if s.Len() == 0 {
 		return 0
 	}
+	s.expand()
 	return s.size/s.count - sizeOf(nil)
 }
 
@@ -52,49 +64,85 @@ func (s *Set) itemOf(member []byte) item {
 
 // Has reports whether member is in the set.
 func (s *Set) Has(member []byte) bool {
-	if s.Len() == 0 {
+	switch {
+	case s.Len() == 0:
 		return false
+	case s.lazy:
+		return hasPacked(s.packed, member)
 	}
-	_, _, found := s.find(s.itemOf(member))
-	return found
+	return s.find(s.itemOf(member)).found
 }
 
 // Prefetch starts to load what looking up the members will touch. Each lookup is
 // a chain of cache misses; taking one link of all chains at a time overlaps them.
 func (s *Set) Prefetch(members [][]byte) {
 	const most, tooSmallToMiss = 32, 8
-	if s == nil || len(s.entries) < tooSmallToMiss {
+	if s == nil || s.pieces.Len() < tooSmallToMiss {
 		return
 	}
-	var places [most]struct {
-		entry, slot int
-		block       *block
+	var all [most]struct {
+		hash  uint32
+		entry *entry
+		block *block
 	}
-	members = members[:min(len(members), most)]
-	for i, member := range members {
-		hash := s.itemOf(member).hash
-		places[i].entry = s.locate(hash)
-		places[i].slot = s.guess(places[i].entry, hash)
-		prefetch.Line(s.entries[places[i].entry].cell)
+	lookups := all[:min(len(members), most)]
+	for i := range lookups {
+		lookups[i].hash = s.itemOf(members[i]).hash
+		s.pieces.Prefetch(uint64(lookups[i].hash))
 	}
-	for i := range members {
-		places[i].block = s.entries[places[i].entry].cell.Get()
-		prefetch.Line(places[i].block)
+	for i := range lookups {
+		_, lookups[i].entry = s.locate(lookups[i].hash)
+		prefetch.Line(lookups[i].entry.Cell)
 	}
-	for _, p := range places[:len(members)] {
-		p.block.prefetch(p.slot)
+	for i := range lookups {
+		lookups[i].block = blockOf(lookups[i].entry)
+		prefetch.Line(lookups[i].block)
+	}
+	for _, l := range lookups {
+		l.block.prefetch(guess(l.entry, l.hash))
 	}
 }
 
-// find returns the entry and the slot where an item is or belongs. The set is not empty.
-func (s *Set) find(it item) (i, at int, found bool) {
-	i = s.locate(it.hash)
-	b, guess := s.block(i), s.guess(i, it.hash)
-	if len(s.entries) > 1 {
-		b.prefetch(guess)
+// locate returns the entry to which a hash belongs, and its position. A hash between
+// two ranges belongs to the lower. The set has an entry.
+func (s *Set) locate(hash uint32) (i int, e *entry) {
+	if i, e = s.pieces.Find(uint64(hash)); i > 0 && (e == nil || e.First > uint64(hash)) {
+		return i - 1, s.pieces.At(i - 1)
 	}
-	at, found = b.find(it, guess)
-	return i, at, found
+	return i, e
+}
+
+// guess estimates the slot of a hash within an entry.
+func guess(e *entry, hash uint32) int {
+	within := min(max(uint64(hash), e.First), e.Last) - e.First
+	return int(within * uint64(e.Count) / (e.Last - e.First + 1))
+}
+
+// blockOf loads an entry's piece.
+func blockOf(e *entry) *block {
+	b := e.Cell.Get()
+	if len(b.slots) != int(e.Count) {
+		panic(piece.Fault{Err: errBadPiece})
+	}
+	return b
+}
+
+// place is where an item is or belongs.
+type place struct {
+	i     int // the entry's position
+	entry *entry
+	slot  int
+	found bool
+}
+
+func (s *Set) find(it item) (p place) {
+	p.i, p.entry = s.locate(it.hash)
+	b, slot := blockOf(p.entry), guess(p.entry, it.hash)
+	if s.pieces.Len() > 1 {
+		b.prefetch(slot)
+	}
+	p.slot, p.found = b.find(it, slot)
+	return p
 }
 
 // Add inserts a copy of member and reports whether it is new. After a
@@ -102,39 +150,67 @@ func (s *Set) find(it item) (i, at int, found bool) {
 func (s *Set) Add(member []byte) bool {
 	it := s.itemOf(member)
 	if s.count == 0 {
-		b := newBlock()
-		b.insert(0, it)
-		s.replace(0, 0, b)
+		s.refill(func(b *block) { b.insert(0, it) })
 		return true
 	}
-	i, at, found := s.find(it)
-	if found {
+	s.expand()
+	p := s.find(it)
+	switch {
+	case p.found:
 		return false
+	case p.entry.Extra > maxSize && s.addBeside(p, it):
+	case p.entry.Cell.Patchable() && s.addAsPatch(p, it):
+	default:
+		var overfull *block
+		s.pieces.Update(p.i, func(e *entry) {
+			b := piece.Edit(&e.Cell)
+			b.insert(p.slot, it)
+			if widen(e, it); b.size > maxSize {
+				overfull = b
+			}
+		})
+		if overfull != nil {
+			s.pieces.Replace(p.i, p.i+1, appendHalves(nil, overfull)...)
+		}
 	}
-	if s.entries[i].size > maxSize && s.addBeside(i, it) {
-		return true
-	}
-	b, _ := piece.Edit(&s.entries[i].cell)
-	b.insert(at, it)
-	s.update(i, b)
-	if b.size > maxSize {
-		s.split(i)
-	}
+	s.count, s.size = s.count+1, s.size+sizeOf(member)
 	return true
 }
 
-// addBeside gives an item a piece of its own, so that the huge member in entry i
-// is not copied. It reports false if the two have the same hash.
-func (s *Set) addBeside(i int, it item) bool {
-	switch hash := s.block(i).hash(0); {
-	case it.hash == hash:
+// widen counts a new item in an entry.
+func widen(e *entry, it item) {
+	e.First, e.Last = min(e.First, uint64(it.hash)), max(e.Last, uint64(it.hash))
+	e.Count, e.Extra = e.Count+1, e.Extra+uint32(sizeOf(it.member))
+}
+
+// addAsPatch notes a new item beside its saved piece, unless it is time to rewrite
+// that. A removal is never noted in this way, which would keep the member on disk.
+func (s *Set) addAsPatch(p place, it item) bool {
+	_, changes := p.entry.Cell.Patch()
+	if size := sizeOf(it.member); len(changes)+size > maxPatch || int(p.entry.Extra)+size > maxSize+maxPatch || p.entry.Extra < maxPatch {
 		return false
-	case it.hash < hash:
-		s.entries[i].first = hash
-	default:
-		i++
 	}
-	s.replace(i, i, pack([]item{it}))
+	changes = slices.Concat(changes, it.encode(nil))
+	s.pieces.Update(p.i, func(e *entry) {
+		e.Cell = e.Cell.Patched(changes)
+		widen(e, it)
+	})
+	return true
+}
+
+// addBeside gives an item a piece of its own, so that a huge member at its place is
+// not copied. It reports false if there is no such member, or it has the same hash.
+func (s *Set) addBeside(p place, it item) bool {
+	b := blockOf(p.entry)
+	hash := b.hash(0)
+	if hash == it.hash || hash != b.hash(len(b.slots)-1) {
+		return false
+	}
+	s.pieces.Update(p.i, func(e *entry) { e.First, e.Last = uint64(hash), uint64(hash) })
+	if it.hash > hash {
+		p.i++
+	}
+	s.pieces.Replace(p.i, p.i, entryOf(pack([]item{it})))
 	return true
 }
 
@@ -144,50 +220,86 @@ func (s *Set) Remove(member []byte) bool {
 	if s.count == 0 {
 		return false
 	}
+	s.expand()
 	it := s.itemOf(member)
-	i, at, found := s.find(it)
-	if !found {
+	p := s.find(it)
+	if !p.found {
 		return false
 	}
-	if s.entries[i].count == 1 {
-		s.replace(i, i+1)
-		return true
+	if p.entry.Count == 1 {
+		s.pieces.Replace(p.i, p.i+1)
+	} else {
+		if s.merge(p) {
+			p = s.find(it)
+		}
+		s.pieces.Update(p.i, func(e *entry) {
+			b := piece.Edit(&e.Cell)
+			b.remove(p.slot)
+			e.Count, e.Extra = e.Count-1, uint32(b.size)
+		})
 	}
-	if s.merge(i) {
-		i, at, _ = s.find(it)
-	}
-	b, _ := piece.Edit(&s.entries[i].cell)
-	b.remove(at)
-	s.update(i, b)
+	s.count, s.size = s.count-1, s.size-sizeOf(member)
 	return true
 }
 
-// split halves an entry until its parts are small enough or have only one hash.
-func (s *Set) split(i int) {
-	b := s.block(i)
+// EachInOrder passes members to change, which may add or remove them. It takes
+// them piece by piece, so that it can spill each piece that it is done with.
+func (s *Set) EachInOrder(members [][]byte, spill piece.Scratch, change func(member []byte)) {
+	items := make([]item, len(members))
+	for i, member := range members {
+		items[i] = s.itemOf(member)
+	}
+	slices.SortFunc(items, item.compare)
+	for k, it := range items {
+		if s.pieces.Len() < 2 || k+1 == len(items) {
+			change(it.member)
+			continue
+		}
+		// Splits and merges leave the member's former neighbours around its new place.
+		before, _ := s.locate(it.hash)
+		change(it.member)
+		after, _ := s.locate(it.hash)
+		next, _ := s.locate(items[k+1].hash)
+		for i := max(before-1, 0); i < min(after+2, next); i++ {
+			s.pieces.Spill(i, spill)
+		}
+	}
+}
+
+// entryOf describes a new block, which is not empty.
+func entryOf(b *block) entry {
+	e := entry{Cell: piece.New(b)}
+	describe(&e, b)
+	return e
+}
+
+func describe(e *entry, b *block) {
+	e.First, e.Last, e.Count, e.Extra = uint64(b.hash(0)), uint64(b.hash(len(b.slots)-1)), uint32(len(b.slots)), uint32(b.size)
+}
+
+// appendHalves halves a private block until its parts are small enough or have only one hash.
+func appendHalves(entries []entry, b *block) []entry {
 	if b.size <= maxSize || b.hash(0) == b.hash(len(b.slots)-1) {
-		return
+		return append(entries, entryOf(b))
 	}
 	middle := b.seek(b.hash(len(b.slots)/2), len(b.slots)/2)
 	if middle == 0 {
 		middle = b.seek(b.hash(0)+1, 0)
 	}
 	items := b.appendItems(nil)
-	s.replace(i, i+1, pack(items[:middle]), pack(items[middle:]))
-	s.split(i + 1)
-	s.split(i)
+	return appendHalves(appendHalves(entries, pack(items[:middle])), pack(items[middle:]))
 }
 
 // merge joins a small entry with a neighbour that has room, and reports whether it did.
-func (s *Set) merge(i int) bool {
+func (s *Set) merge(p place) bool {
 	const small, roomy = maxSize / 4, maxSize * 3 / 4
-	if s.entries[i].size > small {
+	if p.entry.Extra > small {
 		return false
 	}
-	for left := max(i-1, 0); left <= i && left+1 < len(s.entries); left++ {
-		if pair := s.entries[left : left+2]; pair[0].size+pair[1].size <= roomy {
-			items := make([]item, 0, pair[0].count+pair[1].count)
-			s.replace(left, left+2, pack(s.block(left+1).appendItems(s.block(left).appendItems(items))))
+	for at := max(p.i-1, 0); at <= p.i && at+1 < s.pieces.Len(); at++ {
+		if left, right := s.pieces.At(at), s.pieces.At(at+1); left.Extra+right.Extra <= roomy {
+			items := make([]item, 0, left.Count+right.Count)
+			s.pieces.Replace(at, at+2, entryOf(pack(blockOf(right).appendItems(blockOf(left).appendItems(items)))))
 			return true
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/bitroll/bitroll/internal/piece/piecetest"
 )
 
 const testSeed = 7
@@ -43,18 +45,16 @@ func check(t *testing.T, s *Set, want model) {
 	if s == nil {
 		return
 	}
-	for i, e := range s.entries {
-		b := s.block(i)
-		last := b.hash(len(b.slots) - 1)
-		if b.hash(0) < e.first || uint64(last) >= s.end(i) || int(e.size) != b.size || b.size > maxSize && b.hash(0) != last {
-			t.Fatalf("entry %d, %+v, has %d bytes from %d to %d", i, e, b.size, b.hash(0), last)
+	for e := range s.pieces.All() {
+		if b := blockOf(e); b.size > maxSize+maxPatch && b.hash(0) != b.hash(len(b.slots)-1) {
+			t.Fatalf("the entry %+v is too large", e)
 		}
 	}
 }
 
 func TestGrowsAndShrinksLikeModel(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	s, want, source := New(testSeed), model{}, new(memorySource)
+	s, want, source := New(testSeed), model{}, new(piecetest.Shelf)
 	for _, addPercent := range []int{90, 50, 10, 100, 1, 0} {
 		snapshot, then := s.Clone(), maps.Clone(want)
 		for range 30_000 {
@@ -69,11 +69,11 @@ func TestGrowsAndShrinksLikeModel(t *testing.T) {
 		}
 		check(t, s, want)
 		check(t, snapshot, then)
-		if len(s.entries) > 1+8*s.size/maxSize {
-			t.Errorf("%d pieces for %d bytes", len(s.entries), s.size)
+		if s.pieces.Len() > 1+8*s.size/maxSize {
+			t.Errorf("%d pieces for %d bytes", s.pieces.Len(), s.size)
 		}
 		if s.Len() > 0 {
-			s = source.reopen(t, s)
+			s = reopen(t, source, s)
 		}
 	}
 }
@@ -95,8 +95,8 @@ func TestEqualHashesStayTogether(t *testing.T) {
 	left, right := New(testSeed), New(testSeed)
 	left.Add(a)
 	right.Add(b)
-	check(t, Combine(Intersection, []*Set{left, right}), model{})
-	both := Combine(Union, []*Set{left, right})
+	check(t, Combine(Intersection, []*Set{left, right}, nil), model{})
+	both := Combine(Union, []*Set{left, right}, nil)
 	check(t, both, model{string(a): true, string(b): true})
 	visited := 0
 	if next := both.Scan(0, 1, func([]byte) { visited++ }); next != 0 || visited != 2 {
@@ -148,7 +148,7 @@ func TestCombineMatchesModel(t *testing.T) {
 			}
 		}
 		for op, members := range want {
-			check(t, Combine(op, sets), members)
+			check(t, Combine(op, sets, nil), members)
 			if EachCombined(op, sets, func(member []byte) { members[string(member)] = false }); slices.Contains(slices.Collect(maps.Values(members)), true) {
 				t.Fatalf("operation %d left a member out", op)
 			}
@@ -196,7 +196,7 @@ func BenchmarkLarge(b *testing.B) {
 		{"Has", func() { s.Has(name(rand.IntN(size))) }},
 		{"Random", func() { s.Random() }},
 		{"RemoveAdd", func() { m := name(rand.IntN(size)); s.Remove(m); s.Add(m) }},
-		{"Union", func() { Combine(Union, []*Set{s, s}) }},
+		{"Union", func() { Combine(Union, []*Set{s, s}, nil) }},
 	} {
 		b.Run(op.name, func(b *testing.B) {
 			for b.Loop() {

@@ -1,24 +1,29 @@
 package set
 
+import "math"
+
 // A walker moves forwards through a set.
 type walker struct {
 	set   *Set
-	block *block // nil before the first move
-	i, at int    // the entry and the slot
+	entry *entry // nil before the first move
+	block *block
+	i, at int // the entry's position, and the slot
 }
+
+func (w *walker) enter(i int, e *entry) { w.i, w.entry, w.block, w.at = i, e, blockOf(e), 0 }
 
 // next returns the following item, if there is one.
 func (w *walker) next() (it item, ok bool) {
 	switch {
 	case w.set.Len() == 0:
 		return item{}, false
-	case w.block == nil:
-		w.block = w.set.block(0)
+	case w.entry == nil:
+		w.set.expand()
+		w.enter(0, w.set.pieces.At(0))
 	case w.at+1 < len(w.block.slots):
 		w.at++
-	case w.i+1 < len(w.set.entries):
-		w.i++
-		w.block, w.at = w.set.block(w.i), 0
+	case w.i+1 < w.set.pieces.Len():
+		w.enter(w.i+1, w.set.pieces.At(w.i+1))
 	default:
 		return item{}, false
 	}
@@ -29,9 +34,10 @@ func (w *walker) next() (it item, ok bool) {
 // cost a step, as in a merge, and distant ones a lookup, which loads none of the
 // pieces in between.
 func (w *walker) has(it item) (found bool) {
-	if w.block == nil || uint64(it.hash) >= w.set.end(w.i) {
-		w.i = w.set.locate(it.hash)
-		w.block, w.at = w.set.block(w.i), w.set.guess(w.i, it.hash)
+	if w.entry == nil || uint64(it.hash) > w.entry.Last {
+		w.set.expand()
+		w.enter(w.set.locate(it.hash))
+		w.at = guess(w.entry, it.hash)
 	}
 	w.at, found = w.block.find(it, w.at)
 	return found
@@ -44,14 +50,17 @@ func (s *Set) Each(visit func(member []byte)) { s.Scan(0, s.Len(), visit) }
 // on with. A scan starts and ends with 0. It visits once each member that is in
 // the set throughout, whatever else changes.
 func (s *Set) Scan(cursor uint64, count int, visit func(member []byte)) (next uint64) {
-	if s.Len() == 0 || cursor >= hashes {
+	if s.Len() == 0 || cursor > math.MaxUint32 {
 		return 0
 	}
+	s.expand()
 	hash := uint32(cursor)
-	i := s.locate(hash)
-	at := s.block(i).seek(hash, s.guess(i, hash))
-	for ; i < len(s.entries); i, at = i+1, 0 {
-		for b := s.block(i); at < len(b.slots); at++ {
+	for e := range s.pieces.Within(cursor, math.MaxUint32) {
+		b, at := blockOf(e), 0
+		if e.First < cursor {
+			at = b.seek(hash, guess(e, hash))
+		}
+		for ; at < len(b.slots); at++ {
 			if count <= 0 && b.hash(at) != hash { // A cursor cannot point among equal hashes.
 				return uint64(b.hash(at))
 			}

@@ -15,6 +15,14 @@ func AppendBytes(dst, p []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(p))), p...)
 }
 
+// AppendNumbers appends unsigned varints.
+func AppendNumbers(dst []byte, numbers ...uint64) []byte {
+	for _, n := range numbers {
+		dst = binary.AppendUvarint(dst, n)
+	}
+	return dst
+}
+
 // AppendBool appends one byte, 0 or 1.
 func AppendBool(dst []byte, b bool) []byte {
 	if b {
@@ -50,7 +58,7 @@ func (r *Reader) Rest() []byte { return r.data }
 // Take reads n bytes.
 func (r *Reader) Take(n uint64) []byte {
 	if n > uint64(len(r.data)) {
-		r.fail()
+		r.Fail()
 		return nil
 	}
 	p := r.data[:n:n]
@@ -84,7 +92,7 @@ func (r *Reader) Uint64() uint64 {
 func (r *Reader) Uvarint() uint64 {
 	v, n := binary.Uvarint(r.data)
 	if n <= 0 {
-		r.fail()
+		r.Fail()
 		return 0
 	}
 	r.data = r.data[n:]
@@ -101,10 +109,29 @@ func (r *Reader) Varint() int64 {
 func (r *Reader) Count() int {
 	n := r.Uvarint()
 	if n > uint64(len(r.data)) {
-		r.fail()
+		r.Fail()
 		return 0
 	}
 	return int(n)
 }
 
-func (r *Reader) fail() { r.data, r.bad = nil, true }
+// Number reads an unsigned varint of at most limit.
+func (r *Reader) Number(limit uint64) uint64 {
+	n := r.Uvarint()
+	if n > limit {
+		r.Fail()
+		return 0
+	}
+	return n
+}
+
+// End is Err for data that must have no more fields.
+func (r *Reader) End() error {
+	if r.More() {
+		r.Fail()
+	}
+	return r.Err()
+}
+
+// Fail reports that a field makes no sense.
+func (r *Reader) Fail() { r.data, r.bad = nil, true }

@@ -2,26 +2,27 @@ package bitmap
 
 import "github.com/bitroll/bitroll/internal/prefetch"
 
-// cursor is one input's place in a sweep.
+// cursor is one input's place in a walk.
 type cursor struct {
-	entries    []entry // those not yet passed
+	pieces     *tree
+	entries    []entry // the next few that are not yet passed
 	at         uint64  // the start of the next chunk that may have bits
 	rest       list    // if the first entry is a list and was loaded, its offsets from at
 	firstInput bool
 }
 
-// seek passes all offsets below from, which starts a chunk, and loads nothing.
+// seek passes all offsets below from, which starts a chunk, and loads only pages.
 func (c *cursor) seek(from uint64) {
-	if len(c.entries) > 0 && c.entries[0].last < from {
+	if len(c.entries) > 0 && c.entries[0].Last < from {
 		c.entries, c.rest = c.entries[1:], nil
-		if len(c.entries) > 0 && c.entries[0].last < from {
-			c.entries = c.entries[search(c.entries, from):]
-		}
+	}
+	if len(c.entries) == 0 || c.entries[0].Last < from {
+		_, c.entries = c.pieces.Seek(from)
 	}
 	if len(c.entries) == 0 {
 		return
 	}
-	c.at = max(from, c.entries[0].first)
+	c.at = max(from, c.entries[0].First)
 	if len(c.rest) > 0 {
 		if c.rest[0] < from {
 			c.rest = c.rest[rank(c.rest, from):]
@@ -33,16 +34,16 @@ func (c *cursor) seek(from uint64) {
 // take returns the bits up to last of the current piece, which it loads.
 func (c *cursor) take(last uint64) operand {
 	e := &c.entries[0]
-	if !e.listed {
+	if !listed(e) {
 		if len(c.entries) > 2 { // Each link of the coming pieces is a cache miss.
-			prefetch.Line(c.entries[2].cell)
-			c.entries[1].cell.Prefetch()
+			prefetch.Line(c.entries[2].Cell)
+			c.entries[1].Cell.Prefetch()
 		}
-		loaded := e.cell.Get()
-		return operand{content{dense: loaded.dense, sparse: loaded.sparse}, int(e.count)}
+		loaded := e.Cell.Get()
+		return operand{content{dense: loaded.dense, sparse: loaded.sparse}, int(e.Count)}
 	}
 	if len(c.rest) == 0 {
-		c.rest = e.cell.Get().list
+		c.rest = e.Cell.Get().list
 		c.rest = c.rest[rank(c.rest, c.at):]
 	}
 	taken := c.rest[:rank(c.rest, last+1)]
@@ -52,13 +53,13 @@ func (c *cursor) take(last uint64) operand {
 
 // before orders cursors by place, and at the same place puts lists last.
 func (c *cursor) before(other *cursor) bool {
-	return c.at < other.at || (c.at == other.at && other.entries[0].listed && !c.entries[0].listed)
+	return c.at < other.at || (c.at == other.at && listed(&other.entries[0]) && !listed(&c.entries[0]))
 }
 
-// sweep adds the result of op from first to last by walking the cursors together.
+// walk adds the result of op from first to last by moving the cursors together.
 // Each step takes either one chunk, or a stretch where all pieces are lists, and
 // involves only the inputs that have a piece there.
-func (w *workspace) sweep(op Op, inputs int, first, last uint64) {
+func (w *workspace) walk(op Op, inputs int, first, last uint64) {
 	q := queue{cursors: w.queue[:0]}
 	for i := range w.cursors {
 		q.cursors = append(q.cursors, &w.cursors[i])
@@ -77,7 +78,7 @@ func (w *workspace) sweep(op Op, inputs int, first, last uint64) {
 			end = q.cursors[0].at - 1 // alone, it yields nothing until another joins it
 		case len(present) > manyLists:
 			for _, c := range present {
-				if c.entries[0].last > end {
+				if c.entries[0].Last > end {
 					c.take(end)
 				}
 			}
@@ -104,14 +105,14 @@ func moveFirstInputUp(cursors []*cursor) (found bool) {
 
 // step adds the result of op over the present cursors up to end.
 func (w *workspace) step(op Op, present []*cursor, end uint64) {
-	if c := present[0]; len(present) == 1 && c.at == c.entries[0].first && end == c.entries[0].last {
+	if c := present[0]; len(present) == 1 && c.at == c.entries[0].First && end == c.entries[0].Last {
 		w.addShared(&c.entries[0])
 		return
 	}
 	operands, allListed := w.operands[:0], true
 	for _, c := range present {
 		operands = append(operands, c.take(end))
-		allListed = allListed && c.entries[0].listed
+		allListed = allListed && listed(&c.entries[0])
 	}
 	if allListed {
 		w.combineLists(op, operands)
@@ -131,12 +132,12 @@ type queue struct {
 // takeStep takes the cursors that the next step involves, and returns its end.
 func (q *queue) takeStep(last uint64) (end uint64) {
 	lead := q.pop()
-	end = min(last, lead.entries[0].last)
+	end = min(last, lead.entries[0].Last)
 	for q.waiting > 0 && q.cursors[0].at <= end {
-		if next := q.cursors[0]; lead.entries[0].listed && !next.entries[0].listed {
+		if next := q.cursors[0]; listed(&lead.entries[0]) && !listed(&next.entries[0]) {
 			return next.at - 1
 		}
-		end = min(end, q.pop().entries[0].last)
+		end = min(end, q.pop().entries[0].Last)
 	}
 	return end
 }

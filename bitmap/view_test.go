@@ -20,36 +20,36 @@ func TestColdAccessReadsOnePiece(t *testing.T) {
 		do    func()
 	}{
 		{"counting whole pieces", 0, func() { b.CountRange(chunkBits, 7*chunkBits-1) }},
-		{"cloning and freezing", 0, func() { new(b.Clone()).Freeze() }},
+		{"cloning and freezing", 0, func() { new(b.Clone()).view().Freeze(new(piece.Manifest)) }},
 		{"skipping full pieces", 1, func() { b.Find(false, 0, MaxOffset) }},
 		{"reading a bit", 1, func() { b.Bit(5 * chunkBits) }},
 		{"writing a bit", 1, func() { b.SetBit(6*chunkBits, true) }},
 	}
 	for _, step := range steps {
-		store.reads = 0
-		if step.do(); store.reads != step.reads {
-			t.Errorf("%s read %d pieces, want %d", step.name, store.reads, step.reads)
+		store.Reads = 0
+		if step.do(); store.Reads != step.reads {
+			t.Errorf("%s read %d pieces, want %d", step.name, store.Reads, step.reads)
 		}
 	}
 }
 
 func TestHeldFollowsUnsavedPieces(t *testing.T) {
 	b := FromBytes(bytes.Repeat([]byte("Z"), 10*chunkBytes))
-	if b.Held() != b.Footprint() {
-		t.Errorf("a new value holds %d of its %d bytes", b.Held(), b.Footprint())
+	if b.view().Held() != b.Footprint() {
+		t.Errorf("a new value holds %d of its %d bytes", b.view().Held(), b.Footprint())
 	}
-	b.Freeze()
-	frozen := b.Held()
+	b.view().Freeze(new(piece.Manifest))
+	frozen := b.view().Held()
 	b.SetBit(1, true)
 	b.SetRange(7, []byte("ZZ"))
-	if frozen > 500+10*piece.CellSize || b.Held() != frozen {
-		t.Errorf("held %d once frozen, and %d after writes that change nothing", frozen, b.Held())
+	if frozen > 500+10*piece.CellSize || b.view().Held() != frozen {
+		t.Errorf("held %d once frozen, and %d after writes that change nothing", frozen, b.view().Held())
 	}
 	for i := range uint64(100) {
 		b.Clone()
 		b.SetBit(i*8, true)
 	}
-	if got := b.Held() - frozen; got < chunkBytes || got > chunkBytes+200 {
+	if got := b.view().Held() - frozen; got < chunkBytes || got > chunkBytes+200 {
 		t.Errorf("one changed piece holds %d bytes", got)
 	}
 }
@@ -57,10 +57,10 @@ func TestHeldFollowsUnsavedPieces(t *testing.T) {
 func TestDetachedNeedsNoSource(t *testing.T) {
 	store, m := new(shelf), patchwork(seeded(3), 9*chunkBytes)
 	b := store.reopen(t, new(FromBytes(m)))
-	detached, _ := b.Detach(0, b.Len(), nil)
+	detached, _ := b.view().Detach(0, b.Len(), nil)
 	b.SetRange(0, bytes.Repeat([]byte("Z"), len(m)))
-	store.evict()
-	store.broken = true
+	store.Evict()
+	store.lose()
 	check(t, &detached, m)
 }
 
@@ -72,12 +72,12 @@ func TestConcurrentReaders(t *testing.T) {
 		group.Go(func() {
 			for i := range uint64(24) {
 				if reader == 0 {
-					b.Freeze()
-					store.evict()
+					b.view().Freeze(new(piece.Manifest))
+					store.Evict()
 				}
 				clone := b.Clone()
 				clone.SetBit(i*chunkBits/2, !b.Bit(i*chunkBits/2))
-				detached, _ := b.Detach(0, b.Len(), nil)
+				detached, _ := b.view().Detach(0, b.Len(), nil)
 				if CountCombined(Xor, &b, &clone) != 1 || b.Footprint() == 0 ||
 					!bytes.Equal(detached.AppendRange(nil, 0, b.Len()), m) {
 					t.Error("a reader saw a changed value")
@@ -88,18 +88,71 @@ func TestConcurrentReaders(t *testing.T) {
 	group.Wait()
 }
 
-func TestEmbeddedPieceStaysHeld(t *testing.T) {
+func TestPackedPieceStaysHeld(t *testing.T) {
 	var b Bitmap
 	b.SetBit(100_000, true)
 	var group sync.WaitGroup
-	group.Go(func() { b.Freeze() })
+	group.Go(func() { b.view().Pack(nil, piece.OnDisk) })
 	b.Clone() // A reader, for the race detector.
 	group.Wait()
 	for offset := range uint64(3) {
-		if b.Held() != b.Footprint() {
-			t.Errorf("it holds %d of its %d bytes", b.Held(), b.Footprint())
+		if b.view().Held() != b.Footprint() {
+			t.Errorf("it holds %d of its %d bytes", b.view().Held(), b.Footprint())
 		}
 		b.SetBit(offset, true)
+	}
+}
+
+func TestSmallValuesSurvivePacking(t *testing.T) {
+	r, forms := seeded(7), map[byte]bool{}
+	var unpacked Bitmap
+	for range 3000 {
+		m := make(model, pick(r, 3, maxShort+1, 300, piece.MaxPacked-3, piece.MaxPacked, 625, 3*chunkBytes))
+		reach := pick(r, 200, 8*len(m))
+		for range pick(r, 0, 1, 20, crowd-1, 100, 2000) {
+			m.setBit(uint64(8*len(m)-1-r.IntN(min(reach, 8*len(m)))), true)
+		}
+		b, into := FromBytes(m), pick(r, piece.InMemory, piece.OnDisk)
+		packed, ok := b.view().Pack([]byte("x"), into)
+		if !ok {
+			if b.Count() < crowd || b.Len() <= piece.MaxPacked-3 {
+				t.Fatalf("%d bits in %d bytes are not packed", b.Count(), b.Len())
+			}
+			continue
+		}
+		before := unpacked.Clone()
+		if r.IntN(2) == 0 {
+			before = FromBytes(before.AppendRange(nil, 0, before.Len()))
+			unpacked = FromBytes(before.AppendRange(nil, 0, before.Len()))
+		}
+		then := model(before.AppendRange(nil, 0, before.Len()))
+		if err := unpacked.view().Unpack(packed[1:]); err != nil || len(packed) > 1+piece.MaxPacked {
+			t.Fatalf("%d packed bytes: %v", len(packed)-1, err)
+		}
+		forms[packed[1]] = true
+		check(t, &unpacked, m)
+		check(t, &before, then)
+	}
+	if len(forms) != 3 {
+		t.Errorf("only the forms %v", forms)
+	}
+}
+
+func TestJobsSpillWhatTheyBuild(t *testing.T) {
+	store, m := new(shelf), model(bytes.Repeat([]byte("Z"), 300*chunkBytes))
+	var b, inverse, imported Bitmap
+	b.view().SetBits(slices.Collect(new(FromBytes(m[:20*chunkBytes])).Ones(0, MaxOffset)), true, store)
+	inverse.view().Combine(Not, []*Bitmap{new(Combine(Not, new(FromBytes(m))))}, store)
+	payload, _ := inverse.Export(Portable32, 1<<30)
+	if err := imported.view().Import(payload, Portable32, store); err != nil {
+		t.Fatal(err)
+	}
+	for _, result := range []*Bitmap{&b, &inverse, &imported} {
+		if held := result.view().Held(); held > 4*chunkBytes {
+			t.Errorf("a result of %d bytes holds %d", result.Len(), held)
+		}
+		check(t, result, m[:result.Len()])
+		check(t, new(store.reopen(t, result)), m[:result.Len()])
 	}
 }
 
@@ -132,10 +185,9 @@ func TestMemoryFollowsSetBits(t *testing.T) {
 			b.SetBit(c.offset(i), true)
 		}
 		heap, size := heapInUse()-before, b.Footprint()
-		head, pieces := b.Freeze()
-		for _, p := range pieces {
-			head = p.Encode(head)
-		}
+		var store shelf
+		head, _ := store.Save(b.view())
+		head = append(head, bytes.Join(store.Saved, nil)...)
 		if size > c.bytes || len(head) > c.bytes {
 			t.Errorf("%s: %d bytes in memory and %d encoded, want at most %d", c.name, size, len(head), c.bytes)
 		}
@@ -166,21 +218,17 @@ func TestDecodeRefusesMalformedPieces(t *testing.T) {
 	}
 }
 
-func TestThawRefusesMalformedHeads(t *testing.T) {
-	head, pieces := new(FromBytes(patchwork(seeded(2), 9*chunkBytes))).Freeze()
-	refs := slices.Repeat([]piece.Ref{{Source: new(shelf), ID: 1}}, len(pieces))
-	refuses := func(name string, head []byte, refs []piece.Ref) {
-		if _, err := Thaw(head, refs); err == nil {
-			t.Errorf("%s: no error for %x", name, head)
+func TestThawRefusesMalformedManifests(t *testing.T) {
+	fields, refs := new(shelf).Save(new(FromBytes(patchwork(seeded(2), 9*chunkBytes))).view())
+	refuses := func(name string, fields []byte, refs []piece.Ref) {
+		if piece.Thaw(new(view), fields, refs) == nil {
+			t.Errorf("%s: no error for %x", name, fields)
 		}
 	}
-	for n := range head {
-		refuses("cut short", head[:n], refs)
+	for n := range fields {
+		refuses("cut short", fields[:n], refs)
 	}
-	refuses("a piece is missing", head, refs[1:])
-	refuses("short with pieces", []byte{headShort}, refs)
-	refuses("short but long", append([]byte{headShort}, make([]byte, MaxShort+1)...), nil)
-	refuses("long but short", []byte{headLong, 5}, nil)
-	refuses("piece past the end", []byte{headLong, 0xff, 1, 1, 1, 0}, refs[:1])
-	refuses("empty piece", []byte{headLong, 0xff, 1, 0, 0, 0}, refs[:1])
+	refuses("a piece is missing", fields, refs[1:])
+	refuses("short with pieces", []byte{0}, refs)
+	refuses("a byte too many", append(fields, 0), refs)
 }
