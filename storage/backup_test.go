@@ -11,28 +11,31 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bitroll/bitroll/storage/backup"
+	"github.com/bitroll/bitroll/storage/internal/folder"
 )
 
 func unwatched(_, _ int64) {}
 
-func (f *fixture) backup() []byte {
+func (f *fixture) takeBackup() []byte {
 	f.t.Helper()
 	snapshot, err := f.Snapshot()
 	f.must(err)
-	backup, err := io.ReadAll(snapshot)
+	file, err := io.ReadAll(snapshot)
 	f.must(errors.Join(err, snapshot.Close()))
-	if int64(len(backup)) != snapshot.Size() {
-		f.t.Fatalf("read %d bytes of %d", len(backup), snapshot.Size())
+	if int64(len(file)) != snapshot.Size() {
+		f.t.Fatalf("read %d bytes of %d", len(file), snapshot.Size())
 	}
-	return backup
+	return file
 }
 
 // restore carries on with a store made from backup.
-func (f *fixture) restore(backup []byte) {
+func (f *fixture) restore(file []byte) {
 	f.t.Helper()
 	f.must(f.Close())
 	f.dir = filepath.Join(f.t.TempDir(), "restored")
-	f.must(Restore(f.t.Context(), f.dir, bytes.NewReader(backup), unwatched))
+	f.must(backup.Restore(f.t.Context(), f.dir, bytes.NewReader(file), unwatched))
 	f.open()
 }
 
@@ -66,11 +69,12 @@ func TestSoakDamagedBackups(t *testing.T) {
 	for key, value := range want {
 		f.put(key, value, 0)
 	}
-	sound := f.backup()
+	sound := f.takeBackup()
 
 	// A database that was damaged before it was wrapped has a right checksum.
+	const backupName, backupMagic, backupHeader, backupChecksum = "bitroll backup ", "bitroll backup 1", 24, 8
 	database := bytes.ReplaceAll(sound[backupHeader:len(sound)-backupChecksum], []byte("telltale"), []byte("tellTale"))
-	wrapped, _ := wrapBackup(bytes.NewReader(database), int64(len(database)))
+	wrapped, _ := backup.Wrap(bytes.NewReader(database), int64(len(database)))
 	rewrapped, _ := io.ReadAll(wrapped)
 	bad := map[string][]byte{"extended": append(slices.Clone(sound), 0), "unwrapped": database, "damaged within": rewrapped}
 	places := []int{0, len(backupName), len(backupMagic), backupHeader - 1, backupHeader, len(sound) - backupChecksum, len(sound) - 1}
@@ -83,11 +87,11 @@ func TestSoakDamagedBackups(t *testing.T) {
 		bad[fmt.Sprint("flipped at ", at)], bad[fmt.Sprint("cut at ", at)] = flipped, sound[:at]
 	}
 	dir := t.TempDir()
-	for name, backup := range bad {
-		if err := Restore(t.Context(), dir, bytes.NewReader(backup), unwatched); !errors.Is(err, ErrBadBackup) {
+	for name, file := range bad {
+		if err := backup.Restore(t.Context(), dir, bytes.NewReader(file), unwatched); !errors.Is(err, backup.ErrBadBackup) {
 			t.Errorf("%s: %v", name, err)
 		}
-		if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != lockFile {
+		if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != folder.LockFile {
 			t.Fatalf("%s left %v", name, left)
 		}
 	}
@@ -97,15 +101,15 @@ func TestSoakDamagedBackups(t *testing.T) {
 
 func TestRestoreNeverOverwrites(t *testing.T) {
 	f := newFixture(t, Options{})
-	backup := f.backup()
-	if err := Restore(t.Context(), f.dir, bytes.NewReader(backup), unwatched); !errors.Is(err, ErrInUse) {
+	file := f.takeBackup()
+	if err := backup.Restore(t.Context(), f.dir, bytes.NewReader(file), unwatched); !errors.Is(err, ErrInUse) {
 		t.Errorf("an open folder: %v", err)
 	}
-	for _, name := range []string{databaseFile, "journal.0", "journal.1"} {
+	for _, name := range []string{folder.DatabaseFile, "journal.0", "journal.1"} {
 		dir := t.TempDir()
 		f.must(os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o600))
-		err := Restore(t.Context(), dir, bytes.NewReader(backup), unwatched)
-		if kept, _ := os.ReadFile(filepath.Join(dir, name)); !errors.Is(err, ErrOccupied) || string(kept) != "mine" {
+		err := backup.Restore(t.Context(), dir, bytes.NewReader(file), unwatched)
+		if kept, _ := os.ReadFile(filepath.Join(dir, name)); !errors.Is(err, backup.ErrOccupied) || string(kept) != "mine" {
 			t.Errorf("%s: %v, and it holds %q", name, err, kept)
 		}
 	}
@@ -116,13 +120,13 @@ func TestRestoredStoreIsItsOwn(t *testing.T) {
 	f.put("fleeting", "1", f.clock.Load()+1000)
 	f.put("deleted", "a telltale value", 0)
 	f.must(f.Checkpoint())
-	f.write(func(tx *Tx) error { tx.Delete([]byte("deleted")); return nil }, "deleted")
-	backup := f.backup()
-	if bytes.Contains(backup, []byte("telltale")) {
+	f.write(func(tx *Tx) error { tx.Key([]byte("deleted")).Delete(); return nil }, "deleted")
+	file := f.takeBackup()
+	if bytes.Contains(file, []byte("telltale")) {
 		t.Error("the backup holds a deleted value")
 	}
 	original := f.disk.State().Database
-	f.restore(backup)
+	f.restore(file)
 	if f.disk.State().Database == original {
 		t.Error("the original's journal would pass for the copy's")
 	}
@@ -140,7 +144,7 @@ func TestSnapshotLeavesNothingBehind(t *testing.T) {
 	}
 	killed := f.image()
 	f.must(snapshot.Close())
-	f.must(recoverFolder(t.Context(), killed))
+	f.must(Recover(killed, 1, false))
 
 	full := newFixture(t, Options{CheckpointBytes: 1 << 60})
 	if _, err := full.Snapshot(); err == nil || !strings.Contains(err.Error(), "no room") {
@@ -148,7 +152,7 @@ func TestSnapshotLeavesNothingBehind(t *testing.T) {
 	}
 	full.put("still", "writable", 0)
 	for _, dir := range []string{f.dir, killed, full.dir} {
-		if _, err := os.Stat(draft{dir}.dir()); err == nil {
+		if _, err := os.Stat(filepath.Dir(backup.Draft(dir).File())); err == nil {
 			t.Errorf("%s still has its draft", dir)
 		}
 	}

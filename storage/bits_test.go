@@ -5,6 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/bitroll/bitroll/storage/internal/folder"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 func TestTimeOrderedIDsAreSmall(t *testing.T) {
@@ -16,10 +19,10 @@ func TestTimeOrderedIDsAreSmall(t *testing.T) {
 		for i := range offsets {
 			offsets[i] = r.Uint64N(fiveYears) << 22
 		}
-		f.write(func(tx *Tx) error { return ignore(tx.SetBits([]byte("k"), offsets, true)) }, "k")
+		f.write(func(tx *Tx) error { return ignore(bitmaps.SetBits(tx.Key([]byte("k")), offsets, true)) }, "k")
 	}
 	var memory int64
-	f.write(func(tx *Tx) error { memory = int64(tx.Footprint([]byte("k"))); return nil }, "k")
+	f.write(func(tx *Tx) error { memory = int64(Footprint(tx.Key([]byte("k")))); return nil }, "k")
 	f.must(f.Checkpoint())
 	file := f.databaseFileBytes() - empty
 	t.Logf("an id takes %.1f bytes in memory and %.1f in the file", float64(memory)/ids, float64(file)/ids)
@@ -30,7 +33,7 @@ func TestTimeOrderedIDsAreSmall(t *testing.T) {
 
 func (f *fixture) databaseFileBytes() int64 {
 	f.t.Helper()
-	info, err := os.Stat(filepath.Join(f.dir, databaseFile))
+	info, err := os.Stat(filepath.Join(f.dir, folder.DatabaseFile))
 	f.must(err)
 	return info.Size()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/disk"
@@ -14,14 +15,17 @@ import (
 type pieceCache struct {
 	store *Store
 	reads atomic.Int64
+	// thrashUntil is the first epoch in which the last eviction no longer counts as recent.
+	thrashUntil atomic.Uint64
+
 	mu    sync.Mutex
 	queue []cachedPiece
 }
 
 type cachedPiece struct {
 	piece.Piece
-	size  int64
-	space disk.SpaceID // through which it came
+	overhead int          // what counts against the budget even once the content is gone
+	space    disk.SpaceID // through which it came
 }
 
 // pieceSource is the [piece.Source] of one space's values.
@@ -42,14 +46,20 @@ func (c *pieceCache) Crowded() bool {
 	return s.memory.used() > s.share(15) && s.memory.cached.Load() > s.share(cacheShare-1)
 }
 
+// Thrashing implements [piece.Source]. It outlasts a checkpoint, which makes room
+// for a moment by forgetting the pieces that it has replaced.
+func (c *pieceCache) Thrashing() bool { return c.store.epoch.Load() < c.thrashUntil.Load() }
+
+// Unloaded implements [piece.Source].
+func (c *pieceCache) Unloaded(size int) { c.store.memory.cached.Add(-int64(size)) }
+
 // Loaded implements [piece.Source]. It evicts at once, because one command may
 // read more than the budget.
-func (c *pieceSource) Loaded(p piece.Piece, size int) {
-	const overhead = 64 // An entry, and spare room in the queue or a cell that only it holds.
-	entry := cachedPiece{p, int64(size + overhead), c.space}
+func (c *pieceSource) Loaded(p piece.Piece, size, overhead int) {
+	entry := cachedPiece{p, overhead + int(unsafe.Sizeof(cachedPiece{})), c.space}
 	c.mu.Lock()
 	c.queue = append(c.queue, entry)
-	c.store.memory.cached.Add(entry.size)
+	c.store.memory.cached.Add(int64(size + entry.overhead))
 	c.mu.Unlock()
 	c.trim()
 }
@@ -71,28 +81,39 @@ func (c *pieceCache) trim() {
 		c.queue = c.queue[1:]
 		if reprieves > 0 && oldest.Used() {
 			c.queue = append(c.queue, oldest)
-		} else {
-			oldest.Evict()
-			c.store.memory.cached.Add(-oldest.size)
+		} else if c.evict(oldest) > 0 {
+			c.thrashUntil.Store(c.store.epoch.Load() + 2)
 		}
 	}
 }
 
+func (c *pieceCache) evict(p cachedPiece) (freed int) {
+	freed = p.Evict()
+	c.Unloaded(freed + p.overhead)
+	return freed
+}
+
 // forget evicts the pieces that are probably garbage: those that a record has
-// released, and those of flushed spaces.
+// released, those of flushed spaces, and those that a patch has replaced.
 func (c *pieceCache) forget(released []piece.ID, flushed map[disk.SpaceID]bool) {
-	if len(released)+len(flushed) == 0 {
+	if len(released)+len(flushed) == 0 && !c.Thrashing() {
 		return
 	}
 	slices.Sort(released)
+	c.forgetIf(func(p cachedPiece) bool {
+		_, found := slices.BinarySearch(released, p.ID())
+		return found || flushed[p.space] || p.Size() == 0
+	})
+}
+
+func (c *pieceCache) forgetIf(unwanted func(cachedPiece) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.queue = slices.DeleteFunc(c.queue, func(p cachedPiece) bool {
-		if _, found := slices.BinarySearch(released, p.ID()); !found && !flushed[p.space] {
+		if !unwanted(p) {
 			return false
 		}
-		p.Evict()
-		c.store.memory.cached.Add(-p.size)
+		c.evict(p)
 		return true
 	})
 	if len(c.queue) < cap(c.queue)/4 {

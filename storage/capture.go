@@ -3,8 +3,11 @@ package storage
 import (
 	"bytes"
 
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/table"
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 // capture is a section's changed keys as they were at the end of an epoch.
@@ -16,6 +19,13 @@ type capture struct {
 	any     bool
 	records disk.Batch
 	frozen  []frozen
+	buffer  []byte // for one record's value
+}
+
+// frozen is a large value's record, which still lacks the IDs of its pieces.
+type frozen struct {
+	record disk.Record
+	pieces []piece.Piece
 }
 
 // captureRecord moves a record from changed in epoch to saving.
@@ -27,18 +37,28 @@ func (s *Store) captureRecord(sec *section, r table.Record, epoch uint64) {
 	r.SetFlags(flags&^changedIn(epoch) | saving)
 	sec.captured.any = true
 	record := disk.Record{Hash: s.hash(r.Key()), Key: r.Key()}
-	record.Deadline, record.Value = r.Contents()
-	if flags&indirect == 0 {
-		if flags&deleted == 0 {
-			record.Type = byte(KindString)
+	var contents []byte
+	switch record.Deadline, contents = r.Contents(); {
+	case flags&deleted != 0:
+	case flags&typed == 0:
+		types.SaveShort(&record, contents)
+	case !isObject(contents):
+		types.SavePacked(&record, kindIn(contents), contents[1:], &sec.captured.buffer)
+	default:
+		o := sec.object(contents)
+		packed, ok := o.value.Pack(nil, piece.OnDisk)
+		if !ok {
+			s.freezeObject(sec, o, kindIn(contents), disk.Record{Hash: record.Hash, Key: bytes.Clone(r.Key()), Deadline: record.Deadline})
+			return
 		}
-		sec.captured.records.Add(&record)
-		return
+		types.SavePacked(&record, kindIn(contents), packed, &sec.captured.buffer)
 	}
-	o := sec.object(record.Value)
-	f := frozen{record: disk.Record{Hash: record.Hash, Key: bytes.Clone(record.Key), Type: byte(kindOf(o.value)), Deadline: record.Deadline}}
-	f.record.Value, f.pieces = o.value.Freeze()
-	sec.captured.frozen = append(sec.captured.frozen, f)
+	sec.captured.records.Add(&record)
+}
+
+func (s *Store) freezeObject(sec *section, o *object, kind value.Kind, record disk.Record) {
+	pieces := types.SaveManifest(&record, kind, o.value)
+	sec.captured.frozen = append(sec.captured.frozen, frozen{record, pieces})
 	// The changed pieces are now the checkpoint's, and will be the cache's.
 	handed := o.held - newObject(o.value).held
 	o.held -= handed
@@ -54,7 +74,7 @@ func (s *Store) captureEarly(h *handle, epoch uint64) {
 	s.shards[shard].mu.Lock()
 	defer s.shards[shard].mu.Unlock()
 	sec := h.space.sections[shard]
-	if r := sec.records.Get(h.hash, h.key); r != nil {
+	if r := sec.records.Get(h.hash, h.Name()); r != nil {
 		s.captureRecord(sec, r, epoch)
 	}
 }

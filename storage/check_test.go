@@ -10,7 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/disk"
+	"github.com/bitroll/bitroll/storage/internal/folder"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 type harm func(dir string) error
@@ -42,7 +45,7 @@ func (f *fixture) filesOf(dir string) map[string][]byte {
 	f.must(err)
 	files := map[string][]byte{}
 	for _, entry := range entries {
-		if entry.Name() != lockFile {
+		if entry.Name() != folder.LockFile {
 			files[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name()))
 			f.must(err)
 		}
@@ -63,7 +66,7 @@ func requireText(t testing.TB, err error, words ...string) {
 func (f *fixture) requireRefusal(dir string, words ...string) {
 	f.t.Helper()
 	before := f.filesOf(dir)
-	for _, err := range []error{ignore(Check(f.t.Context(), dir, nil)), ignore(Open(dir, Options{})), ignore(Open(dir, Options{}))} {
+	for _, err := range []error{ignore(backup.Check(f.t.Context(), dir, nil)), ignore(Open(dir, Options{})), ignore(Open(dir, Options{}))} {
 		requireText(f.t, err, words...)
 	}
 	if !reflect.DeepEqual(before, f.filesOf(dir)) {
@@ -80,20 +83,20 @@ func TestDamagedDatabaseIsRefused(t *testing.T) {
 		harm
 		why, wayOut string
 	}{
-		{truncating(databaseFile, 0), "it is empty", "backup"},
-		{truncating(databaseFile, 50), "meta pages", "backup"},
-		{truncating(databaseFile, page), "cut short", "backup"},
-		{truncating(databaseFile, 5*page), "cut short", "backup"},
-		{editing(databaseFile, func(data []byte) []byte { clear(data[:2*page]); return data }), "meta pages", "backup"},
-		{editing(databaseFile, func(data []byte) []byte { clear(data[2*page:]); return data }), "malformed", "backup"},
-		{replacing(databaseFile, "counts", "countt"), "counts is missing", "backup"},
-		{replacing(databaseFile, "format1", "format2"), "(2, not 1)", "version that wrote it"},
-		{removing(databaseFile), "is missing", "backup"},
+		{truncating(folder.DatabaseFile, 0), "it is empty", "backup"},
+		{truncating(folder.DatabaseFile, 50), "meta pages", "backup"},
+		{truncating(folder.DatabaseFile, page), "cut short", "backup"},
+		{truncating(folder.DatabaseFile, 5*page), "cut short", "backup"},
+		{editing(folder.DatabaseFile, func(data []byte) []byte { clear(data[:2*page]); return data }), "meta pages", "backup"},
+		{editing(folder.DatabaseFile, func(data []byte) []byte { clear(data[2*page:]); return data }), "malformed", "backup"},
+		{replacing(folder.DatabaseFile, "counts", "countt"), "counts is missing", "backup"},
+		{replacing(folder.DatabaseFile, "format2", "format3"), "(3, not 2)", "version that wrote it"},
+		{removing(folder.DatabaseFile), "is missing", "backup"},
 	} {
 		for _, original := range []string{unfinished, f.dir} {
 			dir := copyFolder(t, original)
 			f.must(c.harm(dir))
-			f.requireRefusal(dir, filepath.Join(dir, databaseFile), c.why, c.wayOut)
+			f.requireRefusal(dir, filepath.Join(dir, folder.DatabaseFile), c.why, c.wayOut)
 		}
 	}
 }
@@ -106,21 +109,21 @@ func TestOneMetaPageIsEnough(t *testing.T) {
 	f.must(f.Close())
 	for i := range 4 {
 		dir := copyFolder(t, originals[i/2])
-		f.must(editing(databaseFile, func(data []byte) []byte { clear(data[i%2*page:][:page]); return data })(dir))
-		if _, err := Check(t.Context(), dir, nil); !errors.Is(err, disk.ErrDamaged) {
+		f.must(editing(folder.DatabaseFile, func(data []byte) []byte { clear(data[i%2*page:][:page]); return data })(dir))
+		if _, err := backup.Check(t.Context(), dir, nil); !errors.Is(err, disk.ErrDamaged) {
 			t.Errorf("the check says %v", err)
 		}
 		f.reopenAt(dir)
 		f.requireFacts(want)
-		f.must(errors.Join(f.Close(), ignore(Check(t.Context(), dir, nil))))
+		f.must(errors.Join(f.Close(), ignore(backup.Check(t.Context(), dir, nil))))
 	}
 }
 
 func TestDamagedJournalIsRefusedUntilCut(t *testing.T) {
 	f, other := newFixture(t, Options{Databases: 40}), newFixture(t, Options{})
 	for _, key := range []string{"first", "second", "third"} {
-		f.on(30, key, func(tx *Tx, key []byte) error { tx.Put(key, key, 0); return nil })
-		f.must(f.journal.Settle())
+		f.on(30, key, func(tx *Tx, key []byte) error { bitmaps.Put(tx.Key(key), key, 0); return nil })
+		f.must(f.journal.Confirm())
 	}
 	original, foreign := f.image(), other.filesOf(other.image())["journal.0"]
 	for _, c := range []struct {
@@ -140,10 +143,10 @@ func TestDamagedJournalIsRefusedUntilCut(t *testing.T) {
 		dir := copyFolder(t, original)
 		f.must(c.harm(dir))
 		damaged := f.filesOf(dir)
-		delete(damaged, databaseFile)
+		delete(damaged, folder.DatabaseFile)
 		requireText(t, ignore(Open(dir, f.opts)), filepath.Join(dir, c.file), c.why, "--cut-journal")
-		requireText(t, ignore(Check(t.Context(), dir, nil)), filepath.Join(dir, c.file), c.why, "--cut-journal")
-		cut, err := CutJournal(t.Context(), dir, nil)
+		requireText(t, ignore(backup.Check(t.Context(), dir, nil)), filepath.Join(dir, c.file), c.why, "--cut-journal")
+		cut, err := backup.CutJournal(t.Context(), dir, Recover, nil)
 		if err != nil || cut.Damage == nil || cut.Transactions != c.kept || !reflect.DeepEqual(f.filesOf(cut.Originals), damaged) {
 			t.Fatalf("%s, %s: %+v, %v", c.file, c.why, cut, err)
 		}
@@ -157,29 +160,29 @@ func TestCheckChangesNothing(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.saveSample()
 	f.journalSample()
-	if _, err := Check(t.Context(), f.dir, nil); !errors.Is(err, ErrInUse) {
+	if _, err := backup.Check(t.Context(), f.dir, nil); !errors.Is(err, ErrInUse) {
 		t.Errorf("a folder in use: %v", err)
 	}
 	dir := f.image()
 	before, shown := f.filesOf(dir), 0.0
-	f.must(ignore(Check(t.Context(), dir, func(done, total int64) {
+	f.must(ignore(backup.Check(t.Context(), dir, func(done, total int64) {
 		if now := float64(done) / float64(total); now < shown || now > 1 {
 			t.Errorf("progress went from %v to %v", shown, now)
 		}
 		shown = float64(done) / float64(total)
 	})))
-	if cut, err := CutJournal(t.Context(), dir, nil); err != nil || cut.Damage != nil || shown <= 0.5 || !reflect.DeepEqual(before, f.filesOf(dir)) {
+	if cut, err := backup.CutJournal(t.Context(), dir, Recover, nil); err != nil || cut.Damage != nil || shown <= 0.5 || !reflect.DeepEqual(before, f.filesOf(dir)) {
 		t.Errorf("%+v, %v, progress %v, or the files changed", cut, err, shown)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Check(ctx, dir, nil); !errors.Is(err, context.Canceled) {
+	if _, err := backup.Check(ctx, dir, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled check: %v", err)
 	}
 }
 
 func TestValueThatDisagreesWithItsHeadFailsTheCheck(t *testing.T) {
-	values, _ := readSample(t)
+	values, _ := readSample(t, releasedSample)
 	// Each change leaves a piece that decodes.
 	changes := map[string]func(data []byte) []byte{
 		"dense": func(data []byte) []byte { data[9] ^= 1; return data },
@@ -191,7 +194,7 @@ func TestValueThatDisagreesWithItsHeadFailsTheCheck(t *testing.T) {
 	for _, v := range values {
 		if change := changes[string(v.Key)]; change != nil {
 			first := v.Pieces.IDs()[0]
-			if v.pieces[first] = change(v.pieces[first]); verifyValue(v.Record, v.pieces) != nil {
+			if v.pieces[first] = change(v.pieces[first]); v.verify() != nil {
 				delete(changes, string(v.Key))
 			}
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/disk"
-	"github.com/bitroll/bitroll/storage/internal/journal"
 )
 
 type checkpointKind bool
@@ -30,7 +29,7 @@ func (s *Store) checkpoint(kind checkpointKind) error {
 	started := time.Now()
 	reached, _ := s.checkpoints.latest()
 	reached.at, reached.changes = s.opts.Now(), s.tally().changes
-	if kind == routineCheckpoint && s.journal.End() == reached.position && s.memory.unsavedBytes() == 0 {
+	if kind == routineCheckpoint && s.journal != nil && s.journal.End() == reached.position && s.memory.unsavedBytes() == 0 {
 		s.checkpoints.end(reached)
 		return nil
 	}
@@ -53,7 +52,8 @@ type checkpoint struct {
 	pieces map[piece.Piece]piece.Ref // staged; they learn their IDs once those can be read
 }
 
-func (c *checkpoint) save(reached milestone) error {
+func (c *checkpoint) save(reached milestone) (err error) {
+	defer piece.Recover(&err) // A spilled piece may be unreadable.
 	if err := c.endEpoch(); err != nil {
 		return err
 	}
@@ -76,21 +76,21 @@ func (c *checkpoint) save(reached milestone) error {
 	if c.stage.Damage != nil {
 		c.noteDamage(c.stage.Damage, nil)
 	}
-	released, err := c.disk.Fold()
+	released, err := c.disk.Merge()
 	if err != nil {
 		return err
 	}
 	c.cache.forget(released, flushed)
-	reached.count, reached.position = reached.count+1, c.state.Mark.Position
-	c.settle(spaces, reached)
-	return nil
+	if reached.count++; c.writesJournal() {
+		reached.position = c.state.Mark.Position
+	}
+	return c.release(spaces, reached)
 }
 
 // endEpoch starts the next epoch and waits for the writers of this one. All
 // records of the next epoch lie after the mark; so may a few of this one.
 func (c *checkpoint) endEpoch() (err error) {
-	c.state.Mark = journal.Mark{}
-	if c.state.Journaled {
+	if c.writesJournal() {
 		if c.state.Mark, err = c.journal.Rotate(); err != nil {
 			return err
 		}
@@ -101,24 +101,33 @@ func (c *checkpoint) endEpoch() (err error) {
 	for i := range c.shards {
 		c.shards[i].awaitWriters()
 	}
+	covered := Coverage{Through: c.recovered}
+	if c.journal != nil {
+		covered = c.journal.Coverage(c.ended)
+	}
+	c.state.Holds, c.state.Import = c.state.Holds.With(covered), byte(c.ImportState())
 	return nil
 }
 
+// writesJournal reports whether records are appended beside the checkpoint. None are
+// during recovery, whose checkpoints keep the old journal's mark.
+func (c *checkpoint) writesJournal() bool { return c.state.Journaled && c.journal != nil }
+
 func (c *checkpoint) stageSpace(db int, sp *space) error {
 	saved := disk.Space{ID: sp.id, Database: db}
-	stagePiece := func(p piece.Piece) (piece.ID, error) { return c.stagePiece(p, sp.source) }
 	for shard := 0; shard < shardCount && sp.used.Load(); shard++ {
 		captured, deadline := c.captureSection(sp, shard, c.ended)
 		if deadline != 0 {
 			saved.Deadlines = append(saved.Deadlines, make([]int64, shard-len(saved.Deadlines))...)
 			saved.Deadlines = append(saved.Deadlines, deadline)
 		}
-		for i := range captured.frozen {
-			record, err := captured.frozen[i].encode(stagePiece)
+		for _, f := range captured.frozen {
+			ids, err := c.stagePieces(f.pieces, sp.source)
 			if err != nil {
 				return err
 			}
-			captured.records.Add(record)
+			f.record.Pieces = piece.NewList(ids)
+			captured.records.Add(&f.record)
 		}
 		if err := c.stage.AddBatch(sp.id, &captured.records); err != nil {
 			return err
@@ -128,17 +137,31 @@ func (c *checkpoint) stageSpace(db int, sp *space) error {
 	return nil
 }
 
-func (c *checkpoint) stagePiece(p piece.Piece, source piece.Source) (id piece.ID, err error) {
-	if id = c.pieces[p].ID; id == 0 {
-		id, err = c.stage.AddPiece(p)
-		c.pieces[p] = piece.Ref{Source: source, ID: id}
+// stagePieces returns the IDs of pieces, and stages those that have none yet.
+func (c *checkpoint) stagePieces(pieces []piece.Piece, source piece.Source) (ids []piece.ID, err error) {
+	for _, p := range pieces {
+		id := p.ID()
+		if id == 0 {
+			id = c.pieces[p].ID
+		}
+		if id == 0 {
+			children, err := c.stagePieces(p.Children(), source)
+			if err != nil {
+				return nil, err
+			}
+			if id, err = c.stage.AddPiece(p, children); err != nil {
+				return nil, err
+			}
+			c.pieces[p] = piece.Ref{Source: source, ID: id}
+		}
+		ids = append(ids, id)
 	}
-	return id, err
+	return ids, nil
 }
 
 func (c *checkpoint) publish() error {
 	// The deadlines may already reflect deletions of the next epoch.
-	if c.state.Journaled {
+	if c.writesJournal() {
 		if err := c.journal.Sync(c.journal.End()); err != nil {
 			return err
 		}
@@ -151,26 +174,22 @@ func (c *checkpoint) publish() error {
 	return c.stage.Publish(c.state)
 }
 
-// settle lets what was saved leave memory.
-func (c *checkpoint) settle(spaces []*space, reached milestone) {
+// release lets what was saved leave memory.
+func (c *checkpoint) release(spaces []*space, reached milestone) error {
 	for _, sp := range spaces {
 		c.eachSection(sp, func(sec *section) {
-			sec.settle()
+			sec.markSaved()
 			sec.report(&c.memory)
 		})
 	}
 	c.memory.saving.Store(0)
 	for p, at := range c.pieces {
-		// A value that embeds the piece has no reference to keep this copy alive,
-		// so the piece must not come to depend on it.
-		if !p.Embedded() {
-			p.Saved(at)
-			at.Source.Loaded(p, p.Size())
-		}
+		p.Saved(at)
 	}
 	c.memory.unsaved[c.ended&1].Store(0)
 	c.checkpoints.end(reached)
 	for db := range c.spaces {
 		c.spaces[db].Load().previous.Store(nil)
 	}
+	return c.spills[c.ended&1].remove()
 }

@@ -11,6 +11,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bitroll/bitroll/storage/backup"
+	"github.com/bitroll/bitroll/storage/internal/folder"
+	"github.com/bitroll/bitroll/storage/types/sets"
 )
 
 // newWastefulFolder returns a killed store's folder, most of whose file was
@@ -42,7 +46,7 @@ func (f *fixture) flushAll() {
 
 func (f *fixture) remove(key string) {
 	f.t.Helper()
-	f.write(func(tx *Tx) error { tx.Delete([]byte(key)); return nil }, key)
+	f.write(func(tx *Tx) error { tx.Key([]byte(key)).Delete(); return nil }, key)
 }
 
 func (f *fixture) moveTo(dir string) {
@@ -55,9 +59,9 @@ func (f *fixture) moveTo(dir string) {
 func TestCompactKeepsOnlyWhatLives(t *testing.T) {
 	f := newFixture(t, Options{})
 	dir, kept := newWastefulFolder(f)
-	sizes, err := Compact(t.Context(), dir, unwatched)
+	sizes, err := backup.Compact(t.Context(), dir, Recover, unwatched)
 	f.must(err)
-	file, err := os.ReadFile(filepath.Join(dir, databaseFile))
+	file, err := os.ReadFile(filepath.Join(dir, folder.DatabaseFile))
 	f.must(err)
 	if sizes.After != int64(len(file)) || sizes.After > sizes.Before/5 {
 		t.Errorf("%+v, and the file has %d bytes", sizes, len(file))
@@ -80,7 +84,7 @@ func TestInterruptedCompaction(t *testing.T) {
 	for stopAt := int64(1); ; stopAt *= 2 {
 		ctx, cancel := context.WithCancel(t.Context())
 		var steps int64
-		_, err := Compact(ctx, dir, func(_, _ int64) {
+		_, err := backup.Compact(ctx, dir, Recover, func(_, _ int64) {
 			if steps++; steps == stopAt {
 				image := filepath.Join(t.TempDir(), "killed")
 				f.must(os.CopyFS(image, os.DirFS(dir)))
@@ -100,7 +104,7 @@ func TestInterruptedCompaction(t *testing.T) {
 	}
 	for i, image := range append(images, dir) {
 		if i%2 == 0 {
-			_, err := Compact(t.Context(), image, unwatched)
+			_, err := backup.Compact(t.Context(), image, Recover, unwatched)
 			f.must(err)
 		}
 		f.moveTo(image)
@@ -112,12 +116,12 @@ func TestCompactLeavesADamagedFileAlone(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.put("key", "a telltale value", 0)
 	f.must(f.Close())
-	path := filepath.Join(f.dir, databaseFile)
+	path := filepath.Join(f.dir, folder.DatabaseFile)
 	file, err := os.ReadFile(path)
 	f.must(err)
 	file = bytes.ReplaceAll(file, []byte("telltale"), []byte("tellTale"))
 	f.must(os.WriteFile(path, file, 0o600))
-	_, err = Compact(t.Context(), f.dir, unwatched)
+	_, err = backup.Compact(t.Context(), f.dir, Recover, unwatched)
 	if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), path) || !bytes.Equal(after, file) {
 		t.Errorf("error %v; the file is the same: %t", err, bytes.Equal(after, file))
 	}
@@ -179,7 +183,7 @@ func churns() map[string]func(f *fixture, r *rand.Rand, round int) {
 				come, gone = append(come, []byte(name(round, i))), append(gone, []byte(name(round-1, i)))
 			}
 			f.write(func(tx *Tx) error {
-				return errors.Join(ignore(tx.AddMembers([]byte("set"), come)), ignore(tx.RemoveMembers([]byte("set"), gone)))
+				return errors.Join(ignore(sets.Add(tx.Key([]byte("set")), come)), ignore(sets.Remove(tx.Key([]byte("set")), gone)))
 			}, "set")
 		},
 		"flushes": func(f *fixture, r *rand.Rand, round int) {
@@ -198,4 +202,16 @@ func churns() map[string]func(f *fixture, r *rand.Rand, round int) {
 			}
 		},
 	}
+}
+
+func folderSize(dir string) (size int64, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil {
+			return 0, err
+		}
+		size += info.Size()
+	}
+	return size, err
 }

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 // Accounts lie in short strings and deep inside long ones. Transfers keep their sum.
@@ -18,11 +20,11 @@ func account(i int) (key string, offset uint64) {
 
 func add(tx *Tx, i int, amount uint64) error {
 	key, offset := account(i)
-	b, _, err := tx.Bitmap([]byte(key))
+	b, _, err := bitmaps.Get(tx.Key([]byte(key)))
 	if err != nil {
 		return err
 	}
-	return tx.SetField([]byte(key), offset, 64, b.Field(offset, 64)+amount)
+	return bitmaps.SetField(tx.Key([]byte(key)), offset, 64, b.Field(offset, 64)+amount)
 }
 
 func balances(tx *Tx) (all [accounts]uint64, err error) {
@@ -33,7 +35,7 @@ func balances(tx *Tx) (all [accounts]uint64, err error) {
 	err = run(tx, 0, Read, func(tx *Tx) error {
 		for i := range all {
 			key, offset := account(i)
-			b, _, err := tx.Bitmap([]byte(key))
+			b, _, err := bitmaps.Get(tx.Key([]byte(key)))
 			if err != nil {
 				return err
 			}
@@ -137,7 +139,7 @@ func TestLongCommandHoldsUpOnlyItsKeys(t *testing.T) {
 		other := f.NewTx()
 		for i := range 4 * shardCount {
 			key := fmt.Sprint("other:", i)
-			f.must(run(other, 0, Write, func(tx *Tx) error { return ignore(tx.SetBit([]byte(key), 0, true)) }, key))
+			f.must(run(other, 0, Write, func(tx *Tx) error { return ignore(bitmaps.SetBit(tx.Key([]byte(key)), 0, true)) }, key))
 		}
 		return other.Sync()
 	}, "busy")

@@ -28,7 +28,7 @@ func (s *Store) noteDamage(err error, keys []handle) {
 	}
 	log := s.opts.Log.With("error", err, "damaged_reads", reads)
 	if len(keys) == 1 {
-		log = log.With("db", keys[0].db, "key", fmt.Sprintf("%.128s", keys[0].key))
+		log = log.With("db", keys[0].DB(), "key", fmt.Sprintf("%.128s", keys[0].Name()))
 	}
 	log.Error("a read met damage")
 }

@@ -12,7 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/disk"
+	"github.com/bitroll/bitroll/storage/internal/folder"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 // victim is a folder to damage, with what it must answer.
@@ -41,7 +44,7 @@ func newVictim(t *testing.T, stopped bool) victim {
 		v.dir, size = f.dir, f.disk.Size()
 		f.must(f.Close())
 	}
-	data, err := os.ReadFile(filepath.Join(v.dir, databaseFile))
+	data, err := os.ReadFile(filepath.Join(v.dir, folder.DatabaseFile))
 	f.must(err)
 	v.database = data[:min(len(data), int(size)+4*os.Getpagesize())]
 	return v
@@ -87,7 +90,7 @@ func (t *trial) failed(err error) bool {
 	if err != nil {
 		t.refused = true
 		known := errors.Is(err, disk.ErrDamaged) && strings.Contains(err.Error(), "backup") || errors.Is(err, disk.ErrFormat)
-		if !known || !strings.Contains(err.Error(), filepath.Join(t.dir, databaseFile)) {
+		if !known || !strings.Contains(err.Error(), filepath.Join(t.dir, folder.DatabaseFile)) {
 			t.Fatalf("%s: the error lacks the file or the way out: %v", t.damage, err)
 		}
 	}
@@ -117,8 +120,8 @@ func (t *trial) session(rng *rand.Rand) {
 			key := fmt.Sprint("filler", rng.IntN(400))
 			var answer string
 			err := run(tx, 0, Write, func(tx *Tx) error {
-				tx.Put([]byte(key), []byte(incompressible(rng, 1+rng.IntN(2)*rng.IntN(2000))), 0)
-				answer = describe(tx, []byte(key))
+				bitmaps.Put(tx.Key([]byte(key)), []byte(incompressible(rng, 1+rng.IntN(2)*rng.IntN(2000))), 0)
+				answer = describe(tx.Key([]byte(key)))
 				return nil
 			}, key)
 			if !t.failed(err) && !t.failed(tx.Sync()) {
@@ -141,10 +144,10 @@ func TestSoakDamagedPages(t *testing.T) {
 			rng, v := rand.New(rand.NewPCG(seed, 6)), victims[seed%2]
 			data := slices.Clone(v.database)
 			try := trial{T: t, damage: spoilPage(data, rng), dir: copyFolder(t, v.dir), facts: maps.Clone(v.facts)}
-			if err := os.WriteFile(filepath.Join(try.dir, databaseFile), data, 0o600); err != nil {
+			if err := os.WriteFile(filepath.Join(try.dir, folder.DatabaseFile), data, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			_, verdict := Check(t.Context(), try.dir, nil)
+			_, verdict := backup.Check(t.Context(), try.dir, nil)
 			try.session(rng)
 			try.session(rng)
 			if try.refused && verdict == nil {
@@ -167,7 +170,7 @@ func TestDamageWhileRunning(t *testing.T) {
 		f := &fixture{t: t, dir: try.dir}
 		f.open()
 		f.put("filler1", strings.Repeat("1", 100), 0)
-		if err := spoil(filepath.Join(try.dir, databaseFile)); err != nil {
+		if err := spoil(filepath.Join(try.dir, folder.DatabaseFile)); err != nil {
 			t.Skip("this system protects a mapped file:", err)
 		}
 		try.askAll(f.tx)
@@ -194,10 +197,10 @@ func TestLoweredBranchKeyIsDamage(t *testing.T) {
 		}
 		binary.BigEndian.PutUint64(key[8:], binary.BigEndian.Uint64(key[8:])-1)
 		try := trial{T: t, damage: fmt.Sprint("branch ", start/size), dir: copyFolder(t, v.dir), facts: maps.Clone(v.facts)}
-		if err := os.WriteFile(filepath.Join(try.dir, databaseFile), data, 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(try.dir, folder.DatabaseFile), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, verdict := Check(t.Context(), try.dir, nil)
+		_, verdict := backup.Check(t.Context(), try.dir, nil)
 		rng := rand.New(rand.NewPCG(1, 6))
 		try.session(rng)
 		try.session(rng)

@@ -3,7 +3,7 @@ package storage
 import (
 	"errors"
 
-	"github.com/bitroll/bitroll/storage/internal/disk"
+	"github.com/bitroll/bitroll/storage/internal/folder"
 )
 
 // maxKeyLength is the size in bytes of the longest key.
@@ -13,7 +13,7 @@ const maxKeyLength = 1 << 20
 const maxDeclared = 4_000_000
 
 // ErrInUse is returned by [Open] for a folder that another store has open.
-var ErrInUse = disk.ErrInUse
+var ErrInUse = folder.ErrInUse
 
 // ErrFewDatabases is returned by [Open] for a folder that uses more databases than [Options] allows.
 var ErrFewDatabases = errors.New("too few databases")
@@ -22,11 +22,11 @@ var ErrFewDatabases = errors.New("too few databases")
 var (
 	errKeyTooLong  = errors.New("key is longer than 1 MB")
 	errTooManyKeys = errors.New("a command or transaction may name at most 4,000,000 keys")
-	ErrWrongType   = errors.New("the key holds another kind of value")
-	ErrTooManyBits = errors.New("the result would have more than 2^32 bits set")
-	ErrTooFull     = errors.New("the fill would leave more than 2^34 bits set")
-	errOverBoard   = errors.New("the destination holds a check-in board; name another key, or delete it first")
+	errNoFollower  = errors.New("only a follower applies another store's records")
 )
 
 // ErrClosed is returned for any use of a store after [Store.Close].
 var ErrClosed = errors.New("the store is closed")
+
+// ErrFollower refuses a write to a store that follows another.
+var ErrFollower = errors.New("the store follows another, and takes no writes of its own")

@@ -17,22 +17,22 @@ const (
 // expireIfDue makes an expired key read as missing. A writer also deletes it,
 // in so many words, because a replay has no clock.
 func (tx *Tx) expireIfDue(h *handle) {
-	if h.deadline == 0 || tx.replaying() || !expired(h.deadline, tx.Now().UnixMilli()) {
+	if h.Deadline() == 0 || tx.record.Replaying || !expired(h.Deadline(), tx.Now().UnixMilli()) {
 		return
 	}
-	if h.access == Write {
-		tx.delete(h)
+	if h.Writable() {
+		h.Delete()
 		tx.store.expired.Add(1)
 	} else {
-		h.clear()
+		h.Clear()
 	}
 }
 
 // Expired reports whether a key that was declared for reading is past its
 // deadline but not yet removed. Claiming it for writing removes it.
 func (tx *Tx) Expired(key []byte) bool {
-	h := tx.handle(key)
-	return h.existed && h.kind == KindNone && !h.changed
+	h := tx.handleIn(tx.db, key)
+	return h.existed && !h.Exists() && !h.Changed()
 }
 
 // expired follows Redis: a key lives through the millisecond of its deadline.
@@ -141,7 +141,7 @@ func (e *expirer) search(db, shard int, now int64) (earliest int64, err error) {
 		for _, key := range due {
 			// Claiming a key for writing deletes it, if it is still expired.
 			tx.Declare(db, key, Write)
-			if err := tx.Run(db, func() error { earliest = earlier(earliest, tx.Deadline(key)); return nil }); err != nil {
+			if err := tx.Run(db, func() error { earliest = earlier(earliest, tx.Key(key).Deadline()); return nil }); err != nil {
 				return 0, err
 			}
 		}

@@ -93,7 +93,7 @@ func TestFailedBackgroundSyncStopsRepliesUnderWay(t *testing.T) {
 			}
 			return nil
 		}
-		l.requireDiskError("the background sync", l.settle())
+		l.requireDiskError("the background sync", l.idle())
 		l.requireDiskError("the writer", writer.Sync())
 		l.requireDiskError("the reader", reader.Sync())
 	})

@@ -17,7 +17,7 @@ func (tx *Tx) Glance(db int, key []byte, fn func() error) error {
 		return tx.Run(db, func() error { h.countRead(); return fn() })
 	}
 	tx.db, tx.depends = db, max(tx.depends, sh.lastWrite)
-	if tx.lookUp(h, shard); h.value != nil || h.fromDisk {
+	if tx.lookUp(h, shard); h.fromDisk || h.flags&typed != 0 {
 		sh.enter(tx.addClaim(shard, tx.handles), tx.beforeLongWait)
 		sh.mu.Unlock()
 		return tx.readClaimed(fn)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 const missing = "(missing)"
@@ -79,7 +81,7 @@ func TestGlanceWaitsForAWriter(t *testing.T) {
 			defer sh.mu.Unlock()
 			return sh.claims.Len() == 2
 		})
-		tx.Put([]byte("k"), []byte("new"), 0)
+		bitmaps.Put(tx.Key([]byte("k")), []byte("new"), 0)
 		return nil
 	}, "k")
 	if value := <-seen; value != "new" {

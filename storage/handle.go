@@ -3,100 +3,119 @@ package storage
 import (
 	"bytes"
 	"cmp"
+	"sort"
 
-	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/table"
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
-// handle is a transaction's view of one declared key. A short string is copied
-// into it and back; a large value is changed where it is, under the claim.
+// handle is a declared key, with what the store must remember about it.
 type handle struct {
-	// Others read these to queue their claims, so they must not be written during one.
-	key    []byte
-	hash   uint64
-	db     int
-	access Access
-
-	keyState
-}
-
-// keyState is the part of a handle that only its transaction uses.
-type keyState struct {
+	value.Key
+	hash     uint64
 	space    *space
 	flags    table.Flags // of the record when it was read
 	fromDisk bool
-	changed  bool
 	// existed and expires say how the key is counted in its space.
 	existed, expires   bool
 	reads, missedReads int32
-
-	kind     Kind
-	deadline int64
-	value    piece.Value   // nil if the string is in own, or there is no value
-	own      bitmap.Bitmap // keeps its buffer from one transaction to the next
 }
 
-func (h *handle) clear() {
-	h.kind, h.deadline, h.value = KindNone, 0, nil
-}
-
-func (h *handle) setBytes(p []byte) {
-	h.kind, h.value = KindString, nil
-	h.own.SetBytes(p)
-}
-
-func (h *handle) setObject(value piece.Value) { h.kind, h.value = kindOf(value), value }
-
-// expect checks that the key is missing or of the given kind.
-func (h *handle) expect(kind Kind) error {
-	if h.kind != kind && h.kind != KindNone {
-		return ErrWrongType
-	}
-	return nil
-}
-
-// bitmap returns the value of a key that is a string or missing.
-func (h *handle) bitmap() *bitmap.Bitmap {
-	if h.value != nil {
-		return h.value.(*bitmap.Bitmap)
-	}
-	if h.kind == KindNone {
-		h.own.SetBytes(nil)
-	}
-	return &h.own
-}
-
-// short returns the value if it can lie in its record.
-func (h *handle) short() ([]byte, bool) {
-	if h.kind != KindString {
-		return nil, false
-	}
-	return h.bitmap().Short()
-}
-
-// release returns the value in a form that outlives the handle.
-func (h *handle) release() piece.Value {
-	if h.value == nil {
-		h.value, h.own = new(h.own), bitmap.Bitmap{}
-	}
-	return h.value
+// load reads a key from disk into its handle, but none of its pieces.
+func (s *Store) load(h *handle) error {
+	return s.disk.Get(h.space.id, h.hash, h.Name(), func(r disk.Record) error { return types.Load(&h.Key, &r, h.space.source) })
 }
 
 // counted notes that the handle's present state is what its space has counted.
-func (h *handle) counted() { h.existed, h.expires = h.kind != KindNone, h.deadline != 0 }
+func (h *handle) counted() { h.existed, h.expires = h.Exists(), h.Deadline() != 0 }
 
 // uncounted returns how the handle changes its space's counts.
 func (h *handle) uncounted() (keys, expiring int64) {
-	if !h.changed {
+	if !h.Changed() {
 		return 0, 0
 	}
-	return int64(one(h.kind != KindNone) - one(h.existed)), int64(one(h.deadline != 0) - one(h.expires))
+	return int64(one(h.Exists()) - one(h.existed)), int64(one(h.Deadline() != 0) - one(h.expires))
 }
 
 func compareHandles(a, b *handle) int {
 	if a.hash != b.hash {
 		return cmp.Compare(a.hash, b.hash)
 	}
-	return cmp.Or(cmp.Compare(a.db, b.db), bytes.Compare(a.key, b.key))
+	return cmp.Or(cmp.Compare(a.DB(), b.DB()), bytes.Compare(a.Name(), b.Name()))
+}
+
+type byHash []handle
+
+func (s byHash) Len() int           { return len(s) }
+func (s byHash) Less(i, j int) bool { return compareHandles(&s[i], &s[j]) < 0 }
+func (s byHash) Swap(i, j int)      { s[i], s[j] = s[j], s[i] }
+
+// sortHandles orders the handles and merges those of a repeated key. It only
+// swaps them, since each owns buffers.
+func (tx *Tx) sortHandles() {
+	if len(tx.handles) < 2 {
+		return
+	}
+	sort.Sort((*byHash)(&tx.handles))
+	last := 0
+	for i := 1; i < len(tx.handles); i++ {
+		if kept, h := &tx.handles[last], &tx.handles[i]; compareHandles(kept, h) == 0 {
+			kept.Open(kept.Name(), kept.DB(), kept.Writable() || h.Writable(), &tx.record)
+			h.Close()
+		} else if last++; last != i {
+			byHash(tx.handles).Swap(last, i)
+		}
+	}
+	tx.handles = tx.handles[:last+1]
+}
+
+func (tx *Tx) handleIn(db int, key []byte) *handle {
+	// Most transactions have one key, and are asked for the very slice that declared it.
+	if len(tx.handles) == 1 {
+		h := &tx.handles[0]
+		if name := h.Name(); len(key) == len(name) && len(key) > 0 && &key[0] == &name[0] && h.DB() == db {
+			return h
+		}
+	}
+	h := tx.find(db, key)
+	if h == nil {
+		panic("storage: use of a key that was not declared")
+	}
+	return h
+}
+
+// find returns the handle of a declared key, or nil.
+func (tx *Tx) find(db int, key []byte) *handle {
+	const hashAbove = 4 // Comparing a few keys is quicker than hashing one.
+	candidates := tx.handles
+	if len(candidates) > hashAbove {
+		hash := tx.store.hash(key)
+		candidates = candidates[searchHandles(candidates, hash):]
+		same := 0
+		for same < len(candidates) && candidates[same].hash == hash {
+			same++
+		}
+		candidates = candidates[:same]
+	}
+	for i := range candidates {
+		if h := &candidates[i]; h.DB() == db && bytes.Equal(h.Name(), key) {
+			return h
+		}
+	}
+	return nil
+}
+
+// searchHandles returns the index of the first handle with this hash or a higher one.
+func searchHandles(sorted []handle, hash uint64) int {
+	low, high := 0, len(sorted)
+	for low < high {
+		if middle := (low + high) / 2; sorted[middle].hash < hash {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
 }

@@ -1,11 +1,15 @@
 package storage
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/bitroll/bitroll/storage/backup"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 // fixture is a store on a temporary folder, with a clock that the test moves.
@@ -21,6 +25,7 @@ type fixture struct {
 func newFixture(t testing.TB, opts Options) *fixture {
 	t.Helper()
 	f := &fixture{t: t, dir: t.TempDir(), opts: opts}
+	f.opts.Seed = cmp.Or(opts.Seed, 1)
 	f.clock.Store(1_700_000_000_000)
 	f.opts.Now = func() time.Time { return time.UnixMilli(f.clock.Load()) }
 	f.open()
@@ -63,7 +68,7 @@ func (f *fixture) crash() {
 	f.t.Helper()
 	image := f.image()
 	f.must(f.Close())
-	f.must(ignore(Check(f.t.Context(), image, nil)))
+	f.must(ignore(backup.Check(f.t.Context(), image, nil)))
 	f.dir = image
 	f.open()
 }
@@ -76,12 +81,12 @@ func (f *fixture) write(fn func(*Tx) error, keys ...string) {
 
 func (f *fixture) put(key, value string, deadline int64) {
 	f.t.Helper()
-	f.write(func(tx *Tx) error { tx.Put([]byte(key), []byte(value), deadline); return nil }, key)
+	f.write(func(tx *Tx) error { bitmaps.Put(tx.Key([]byte(key)), []byte(value), deadline); return nil }, key)
 }
 
 func (f *fixture) setBit(key string, offset uint64) {
 	f.t.Helper()
-	f.write(func(tx *Tx) error { return ignore(tx.SetBit([]byte(key), offset, true)) }, key)
+	f.write(func(tx *Tx) error { return ignore(bitmaps.SetBit(tx.Key([]byte(key)), offset, true)) }, key)
 }
 
 func (f *fixture) size(db int) (size int64) {
@@ -98,7 +103,7 @@ func run(tx *Tx, db int, access Access, fn func(*Tx) error, keys ...string) erro
 }
 
 func contents(tx *Tx, key string) (value []byte, exists bool, err error) {
-	b, exists, err := tx.Bitmap([]byte(key))
+	b, exists, err := bitmaps.Get(tx.Key([]byte(key)))
 	if err != nil {
 		return nil, false, err
 	}
@@ -114,3 +119,5 @@ func eventually(t testing.TB, what string, done func() bool) {
 		}
 	}
 }
+
+func ignore[T any](_ T, err error) error { return err }

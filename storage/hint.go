@@ -42,9 +42,8 @@ func (tx *Tx) Prefetch() {
 }
 
 func prefetchObject(sec *section, h *hint) {
-	if r := sec.records.Guess(h.hash); r != nil && r.Flags()&indirect != 0 {
-		_, index := r.Contents()
-		h.object = sec.object(index)
+	if r := sec.records.Guess(h.hash); r != nil && objectIn(r) != nil {
+		h.object = sec.object(objectIn(r))
 		prefetch.Line(h.object)
 	}
 }
@@ -71,7 +70,7 @@ func (tx *Tx) eachHint(visit func(*section, *hint)) {
 
 // Touches adds the memory of its own that a short transaction uses.
 func (tx *Tx) Touches(lines *prefetch.Set) {
-	if lines.Add(tx, tx.handles, tx.claims); cap(tx.claims) > 0 {
+	if lines.Add(tx, tx.handles, tx.claims, tx.packed); cap(tx.claims) > 0 {
 		lines.Add(tx.claims[:1][0].Keys)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/bitroll/bitroll/storage/internal/journal"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 // ledger is a series of transactions over several keys, in which one that is
@@ -54,11 +55,11 @@ func (l *ledger) next(tx *Tx) error {
 		state["moved"], state["large"] = state["large"], string(l.random(size))
 	}
 	return run(tx, 0, Write, func(tx *Tx) error {
-		tx.Put([]byte("count"), []byte(state["count"]), 0)
-		tx.Put([]byte("mask"), mask, 0)
+		bitmaps.Put(tx.Key([]byte("count")), []byte(state["count"]), 0)
+		bitmaps.Put(tx.Key([]byte("mask")), mask, 0)
 		if large {
-			tx.Rename([]byte("large"), 0, []byte("moved"))
-			tx.Put([]byte("large"), []byte(state["large"]), 0)
+			tx.Key([]byte("large")).Rename(tx.KeyIn(0, []byte("moved")))
+			bitmaps.Put(tx.Key([]byte("large")), []byte(state["large"]), 0)
 		}
 		return xorInto(tx, "sum", "mask")
 	}, ledgerKeys...)
@@ -94,7 +95,7 @@ func (l *ledger) audit(s *Store) (count int, err error) {
 func (l *ledger) auditFolder(dir string, promised int) error {
 	var counts [2]int
 	for i := range counts {
-		s, err := Open(dir, Options{Databases: 1})
+		s, err := Open(dir, Options{Databases: 1, Seed: 1})
 		if err != nil {
 			return err
 		}

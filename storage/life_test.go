@@ -18,6 +18,7 @@ type life struct {
 	t      *testing.T
 	folder *volatileFolder
 	policy SyncPolicy
+	seed   uint64 // of the store's hash
 	store  *Store
 
 	acknowledged int // transactions that were answered
@@ -29,7 +30,7 @@ type life struct {
 
 func live(t *testing.T, seed uint64, policy SyncPolicy, body func(*life)) {
 	synctest.Test(t, func(t *testing.T) {
-		l := &life{ledger: newLedger(rand.New(rand.NewPCG(seed, 1))), t: t, policy: policy}
+		l := &life{ledger: newLedger(rand.New(rand.NewPCG(seed, 1))), t: t, policy: policy, seed: seed + 1}
 		l.folder = newVolatileFolder(t.TempDir(), rand.New(rand.NewPCG(seed, 2)), l.step)
 		defer func() {
 			if l.onStep = func() error { return nil }; l.store != nil {
@@ -65,7 +66,7 @@ func inTurn(stages ...func() error) error {
 // recovers from a kill, and starts again after a clean stop.
 func (l *life) run() error {
 	return inTurn(
-		l.open, l.write, l.write, l.write, l.settle, l.write, l.checkpoint,
+		l.open, l.write, l.write, l.write, l.idle, l.write, l.checkpoint,
 		l.write, l.write, l.checkpoint, l.write, l.write, l.kill,
 		l.open, l.write, l.close,
 		l.open, l.write,
@@ -73,7 +74,7 @@ func (l *life) run() error {
 }
 
 func (l *life) open() error {
-	store, err := Open(string(l.folder.OS), Options{Sync: l.policy, Databases: 1, files: l.folder})
+	store, err := Open(string(l.folder.OS), Options{Sync: l.policy, Databases: 1, files: l.folder, Seed: l.seed})
 	if l.store = store; err != nil {
 		return err
 	}
@@ -109,7 +110,7 @@ func (l *life) promising(work func() error) error {
 	return err
 }
 
-func (l *life) settle() error {
+func (l *life) idle() error {
 	return l.promising(func() error {
 		l.store.journal.End() // Its lock hands the folder to the background sync, which a sleep does not.
 		time.Sleep(time.Second)

@@ -7,13 +7,15 @@ import (
 	"sort"
 
 	"github.com/bitroll/bitroll/storage/internal/disk"
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 // listed is a key met while walking a database in hash order.
 type listed struct {
 	hash     uint64
 	key      []byte
-	kind     Kind
+	kind     value.Kind
 	deadline int64
 	short    int // the length of a string that lies in its record, or else NotShort
 }
@@ -29,10 +31,10 @@ func compareListed(a, b listed) int {
 // others in that order already. It is built when a walk first needs it, and
 // dropped by the next checkpoint.
 type scanOrder struct {
-	built   bool
-	keys    []orderedKey
-	sorted  int    // how many of keys are in order
-	settled uint64 // counts the checkpoints that changed the section on disk
+	built       bool
+	keys        []orderedKey
+	sorted      int    // how many of keys are in order
+	checkpoints uint64 // counts those that changed the section on disk
 }
 
 type orderedKey struct {
@@ -73,14 +75,14 @@ func (s *Store) unsavedKeys(sec *section, from uint64) []orderedKey {
 func (tx *Tx) listKeys(from uint64, limit int, visit func(*listed)) (through uint64, err error) {
 	tx.holdOffFlushes()
 	l := &tx.listing
-	for settled := l.fillFromMemory(tx, from, limit); !settled; {
-		if settled, err = l.fill(tx, from, limit); err != nil {
+	for whole := l.fillFromMemory(tx, from, limit); !whole; {
+		if whole, err = l.fill(tx, from, limit); err != nil {
 			tx.store.noteDamage(err, nil)
 			return 0, err
 		}
 	}
 	for i := range l.keys {
-		if k := &l.keys[i]; k.kind != KindNone {
+		if k := &l.keys[i]; k.kind != value.None {
 			visit(k)
 		}
 	}
@@ -102,7 +104,7 @@ func (l *listing) fillFromMemory(tx *Tx, from uint64, limit int) bool {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	sec := sp.sections[shard]
-	if tx.touched || sp.cold.Load() > 0 || sec != nil && sec.records.Len() > max(limit, few) {
+	if tx.record.Touched || sp.cold.Load() > 0 || sec != nil && sec.records.Len() > max(limit, few) {
 		return false
 	}
 	tx.depends = max(tx.depends, sh.lastWrite)
@@ -115,7 +117,7 @@ func (l *listing) fillFromMemory(tx *Tx, from uint64, limit int) bool {
 		if key := r.Key(); from == start || s.hash(key) >= from {
 			l.text = append(l.text, key...)
 			k := listed{key: l.text[len(l.text)-len(key):]}
-			k.kind, k.deadline, k.short = sec.describe(r)
+			k.kind, k.deadline, k.short = describeRecord(r)
 			l.keys = append(l.keys, k)
 		}
 	}
@@ -125,7 +127,7 @@ func (l *listing) fillFromMemory(tx *Tx, from uint64, limit int) bool {
 // fill merges the disk, memory and the transaction's own writes. The disk is
 // read without the shard's mutex, so it must start over, and returns false, if
 // a checkpoint has moved keys there meanwhile.
-func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error) {
+func (l *listing) fill(tx *Tx, from uint64, limit int) (whole bool, err error) {
 	s, sp, shard := tx.store, tx.space(tx.db), shardOf(from)
 	sh := &s.shards[shard]
 	l.keys, l.text = l.keys[:0], l.text[:0]
@@ -133,10 +135,14 @@ func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error)
 
 	sh.mu.Lock()
 	sec := sp.section(shard)
-	checkpoints := sec.order.settled
+	checkpoints := sec.order.checkpoints
 	sh.mu.Unlock()
 	err = s.disk.Range(sp.id, from, l.through, func(r disk.Record) bool {
-		return l.add(0, limit, listed{r.Hash, r.Key, Kind(r.Type & kindMask), r.Deadline, shortLength(r.Value, r.Type == byte(KindString))})
+		k := listed{r.Hash, r.Key, types.KindOf(&r), r.Deadline, NotShort}
+		if types.IsShort(&r) {
+			k.short = len(r.Value)
+		}
+		return l.add(0, limit, k)
 	})
 	if err != nil {
 		return false, err
@@ -144,7 +150,7 @@ func (l *listing) fill(tx *Tx, from uint64, limit int) (settled bool, err error)
 
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
-	if sec.order.settled != checkpoints {
+	if sec.order.checkpoints != checkpoints {
 		return false, nil
 	}
 	tx.depends = max(tx.depends, sh.lastWrite)
@@ -187,8 +193,8 @@ func (l *listing) addUnsaved(keys []orderedKey, limit int) {
 
 func (l *listing) addOwn(tx *Tx, from uint64) {
 	for i := searchHandles(tx.handles, from); i < len(tx.handles) && tx.handles[i].hash <= l.through; i++ {
-		if h := &tx.handles[i]; h.db == tx.db && h.changed {
-			l.keys = append(l.keys, listed{hash: h.hash, key: h.key})
+		if h := &tx.handles[i]; h.DB() == tx.db && h.Changed() {
+			l.keys = append(l.keys, listed{hash: h.hash, key: h.Name()})
 		}
 	}
 }
@@ -208,8 +214,11 @@ func (l *listing) tidy() {
 // update replaces what the disk says about a key with anything newer.
 func (k *listed) update(tx *Tx, sec *section) {
 	if len(tx.handles) > 0 {
-		if h := tx.find(tx.db, k.key); h != nil && h.changed {
-			k.kind, k.deadline, k.short = h.kind, h.deadline, shortLength(h.short())
+		if h := tx.find(tx.db, k.key); h != nil && h.Changed() {
+			k.kind, k.deadline, k.short = h.Kind(), h.Deadline(), NotShort
+			if short, ok := h.Short(); ok {
+				k.short = int(short.Len())
+			}
 			return
 		}
 	}
@@ -217,13 +226,6 @@ func (k *listed) update(tx *Tx, sec *section) {
 		return
 	}
 	if r := sec.records.Get(k.hash, k.key); r != nil {
-		k.kind, k.deadline, k.short = sec.describe(r)
+		k.kind, k.deadline, k.short = describeRecord(r)
 	}
-}
-
-func shortLength(value []byte, isShort bool) int {
-	if !isShort {
-		return NotShort
-	}
-	return len(value)
 }

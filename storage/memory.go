@@ -12,6 +12,7 @@ import (
 const (
 	checkpointShare = 6  // unsaved changes start a checkpoint
 	waitShare       = 12 // unsaved changes make writers wait
+	jobShare        = 2  // what one transaction's long jobs keep in memory before they spill
 	cacheShare      = 4  // what cached pieces may keep however many keys want room
 )
 
@@ -69,7 +70,7 @@ func (tx *Tx) keepToBudget() {
 	if s.memory.used() <= s.opts.MaxMemory/2 {
 		return
 	}
-	for tx.writes && !tx.replaying() && s.memory.unsavedBytes() > s.share(waitShare) && s.Err() == nil {
+	for tx.writes && !tx.urgent && s.journal != nil && s.memory.unsavedBytes() > s.share(waitShare) && s.Err() == nil {
 		finished := s.checkpoints.next()
 		if s.memory.unsavedBytes() <= s.share(waitShare) {
 			break

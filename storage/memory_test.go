@@ -7,8 +7,11 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
+	"github.com/bitroll/bitroll/internal/stored"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/boards"
+	"github.com/bitroll/bitroll/storage/types/sets"
 )
 
 // A shape is a way to fill a few megabytes with keys of one kind.
@@ -21,7 +24,7 @@ type shape struct {
 func shapes() []shape {
 	text := func(size int) func(*Tx, []byte, *rand.Rand) error {
 		return func(tx *Tx, key []byte, r *rand.Rand) error {
-			tx.Put(key, []byte(incompressible(r, size)), 0)
+			bitmaps.Put(tx.Key(key), []byte(incompressible(r, size)), 0)
 			return nil
 		}
 	}
@@ -31,7 +34,7 @@ func shapes() []shape {
 			for i := range offsets {
 				offsets[i] = r.Uint64N(below)
 			}
-			return ignore(tx.SetBits(key, offsets, true))
+			return ignore(bitmaps.SetBits(tx.Key(key), offsets, true))
 		}
 	}
 	members := func(count int) func(*Tx, []byte, *rand.Rand) error {
@@ -40,14 +43,14 @@ func shapes() []shape {
 			for i := range list {
 				list[i] = fmt.Append(nil, r.Uint32())
 			}
-			return ignore(tx.AddMembers(key, list))
+			return ignore(sets.Add(tx.Key(key), list))
 		}
 	}
 	signs := func(users, days, oneIn int) func(*Tx, []byte, *rand.Rand) error {
 		return func(tx *Tx, key []byte, r *rand.Rand) (err error) {
 			for i := 0; i < users*days && err == nil; i += 1 + r.IntN(2*oneIn-1) {
 				change, refusal := checkin.Sign(fmt.Append(nil, i%users), sampleDay+checkin.Day(i/users))
-				err = errors.Join(refusal, ignore(tx.ChangeBoard(key, change)))
+				err = errors.Join(refusal, ignore(boards.Change(tx.Key(key), change)))
 			}
 			return err
 		}
@@ -60,10 +63,12 @@ func shapes() []shape {
 		{"bitmaps of a few bits", 8000, bits(20, 5000)},
 		{"small arrays", 100, bits(10_000, 100<<16)},
 		{"scattered ids", 20, bits(20_000, 1<<60)},
-		{"filled ranges", 100, func(tx *Tx, key []byte, _ *rand.Rand) error { return ignore(tx.Fill(key, 0, 100_000_000, true)) }},
+		{"filled ranges", 100, func(tx *Tx, key []byte, _ *rand.Rand) error {
+			return ignore(bitmaps.Fill(tx.Key(key), 0, 100_000_000, true))
+		}},
 		{"short runs", 200, func(tx *Tx, key []byte, _ *rand.Rand) (err error) {
 			for chunk := uint64(0); chunk < 50 && err == nil; chunk++ {
-				_, err = tx.Fill(key, chunk<<16, chunk<<16+100, true)
+				_, err = bitmaps.Fill(tx.Key(key), chunk<<16, chunk<<16+100, true)
 			}
 			return err
 		}},
@@ -97,10 +102,7 @@ func (f *fixture) eachKey(s shape, access Access, use func(tx *Tx, key []byte) e
 }
 
 func readWhole(tx *Tx, key []byte) error {
-	if value := tx.handle(key).value; value != nil {
-		return value.Verify()
-	}
-	return nil
+	return tx.Key(key).Value().Verify()
 }
 
 func TestBudgetCountsTheRealHeap(t *testing.T) {
@@ -115,7 +117,7 @@ func TestBudgetCountsTheRealHeap(t *testing.T) {
 					t.Errorf("%s: %d KB of heap count as %d KB", state, heap>>10, counted>>10)
 				}
 			}
-			touch := func(tx *Tx, key []byte) error { tx.SetDeadline(key, 1<<50); return nil }
+			touch := func(tx *Tx, key []byte) error { tx.Key(key).SetDeadline(1 << 50); return nil }
 
 			f.eachKey(s, Write, func(tx *Tx, key []byte) error { return s.fill(tx, key, r) })
 			compare("written")
@@ -140,7 +142,7 @@ func TestBudgetCountsTheRealHeap(t *testing.T) {
 func TestDeletedPiecesLeaveTheCache(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.write(func(tx *Tx) error {
-		return tx.SetRange([]byte("k"), bitmap.MaxShort, []byte(incompressible(rand.New(rand.NewPCG(1, 1)), 1<<20)))
+		return bitmaps.SetRange(tx.Key([]byte("k")), stored.MaxShort, []byte(incompressible(rand.New(rand.NewPCG(1, 1)), 1<<20)))
 	}, "k")
 	f.must(f.Checkpoint())
 	full := f.Stats().UsedMemory

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 type modelKey struct {
@@ -105,7 +106,7 @@ func (m *modelRun) operate(db int, names []string) (err error) {
 	scale := []int{4, 4, 200, 30_000}[m.rng.IntN(4)]
 	switch m.rng.IntN(8) {
 	case 0:
-		if m.tx.Delete(name) != exists {
+		if m.tx.Key(name).Delete() != exists {
 			m.t.Errorf("Delete(%q) = %v", name, !exists)
 		}
 		delete(m.want, key)
@@ -115,15 +116,15 @@ func (m *modelRun) operate(db int, names []string) (err error) {
 			return nil
 		}
 		value.deadline = m.clock.Load() + int64(m.rng.IntN(500))
-		m.tx.SetDeadline(name, value.deadline)
+		m.tx.Key(name).SetDeadline(value.deadline)
 	case 2:
 		value = modelValue{data: m.randomBytes(scale)}
-		m.tx.Put(name, value.data, 0)
+		bitmaps.Put(m.tx.Key(name), value.data, 0)
 	case 3:
 		start, p := m.rng.IntN(scale), append(m.randomBytes(scale), 1)
 		value.data = padded(value.data, start+len(p))
 		copy(value.data[start:], p)
-		err = m.tx.SetRange(name, uint64(start), p)
+		err = bitmaps.SetRange(m.tx.Key(name), uint64(start), p)
 	case 4:
 		a, _ := m.live(modelKey{db, names[1]})
 		b, _ := m.live(modelKey{db, names[2]})
@@ -131,7 +132,7 @@ func (m *modelRun) operate(db int, names []string) (err error) {
 		for i := range b.data {
 			value.data[i] ^= b.data[i]
 		}
-		_, err = m.tx.Combine(bitmap.Xor, name, [][]byte{[]byte(names[1]), []byte(names[2])})
+		_, err = bitmaps.Combine(bitmap.Xor, m.tx.Key(name), m.tx.AppendKeys(nil, [][]byte{[]byte(names[1]), []byte(names[2])}))
 		if len(value.data) == 0 {
 			delete(m.want, key)
 			return err
@@ -140,7 +141,7 @@ func (m *modelRun) operate(db int, names []string) (err error) {
 		offset := m.rng.IntN(8 * scale)
 		value.data = padded(value.data, offset/8+1)
 		value.data[offset/8] |= 0x80 >> (offset % 8)
-		_, err = m.tx.SetBit(name, uint64(offset), true)
+		_, err = bitmaps.SetBit(m.tx.Key(name), uint64(offset), true)
 	}
 	m.want[key] = value
 	return err
@@ -168,7 +169,7 @@ func (m *modelRun) verify() {
 			count += int64(one(wanted))
 			m.must(run(m.tx, db, Read, func(tx *Tx) error {
 				got, exists, err := contents(tx, name)
-				if deadline := tx.Deadline([]byte(name)); exists != wanted || !bytes.Equal(got, want.data) || deadline != want.deadline {
+				if deadline := tx.Key([]byte(name)).Deadline(); exists != wanted || !bytes.Equal(got, want.data) || deadline != want.deadline {
 					m.t.Errorf("db %d key %.20q: exists %v, %d bytes, deadline %d; want %v, %d bytes, %d",
 						db, name, exists, len(got), deadline, wanted, len(want.data), want.deadline)
 				}

@@ -7,18 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
 	"github.com/bitroll/bitroll/storage/internal/journal"
-)
-
-const (
-	databaseFile = "bitroll.db"
-	lockFile     = "bitroll.lock"
 )
 
 // Open opens the store in dir, creating it if there is none. After a crash it
@@ -30,79 +25,62 @@ func Open(dir string, opts Options) (*Store, error) {
 	s := &Store{opts: opts.withDefaults(dir), shards: new([shardCount]shard), failed: make(chan struct{}), stop: make(chan struct{})}
 	s.close = sync.OnceValue(s.shutDown)
 	s.SetSyncPolicy(opts.Sync)
-	s.cache.store, s.draft = s, draft{dir}
+	s.cache.store, s.draft = s, backup.Draft(dir)
+	s.spills[0].path, s.spills[1].path = filepath.Join(dir, "spill.0"), filepath.Join(dir, "spill.1")
+	s.spaces = make([]atomic.Pointer[space], s.opts.Databases)
 	s.checkpoints.saved.at = s.opts.Now()
 	s.checkpoints.wanted = make(chan struct{}, 1)
 
 	var err error
-	if s.lock, err = lockFolder(dir); err != nil {
+	if s.lock, err = folder.Lock(dir); err != nil {
 		return nil, err
 	}
-	if s.disk, err = openDatabase(s.opts.files); err != nil {
+	if s.disk, err = openDatabase(s.opts.files, s.opts.Seed); err != nil {
 		return nil, errors.Join(err, s.lock.Unlock())
 	}
-	for _, step := range []func() error{s.markUsed, s.draft.discard, s.loadSpaces, s.recoverJournal, s.startJournal} {
+	s.seed = s.disk.State().Seed
+	s.epoch.Store(s.disk.State().Epoch + 1)
+	for _, step := range []func() error{s.markUsed, s.draft.Discard, s.removeSpills, s.loadSpaces, s.recoverJournal, s.startJournal} {
 		if err := step(); err != nil {
-			return nil, errors.Join(err, s.disk.Close(), s.lock.Unlock())
+			return nil, errors.Join(err, s.removeSpills(), s.disk.Close(), s.lock.Unlock())
 		}
 	}
 	if s.disk.LostMetaPage() {
-		s.opts.Log.Warn("replaced a damaged meta page with its twin; check the disk", "file", filepath.Join(dir, databaseFile))
+		s.opts.Log.Warn("replaced a damaged meta page with its twin; check the disk", "file", filepath.Join(dir, folder.DatabaseFile))
 	}
-	s.every(time.Second, nil, s.journal.Settle)
+	s.every(time.Second, nil, s.journal.Confirm)
 	s.every(checkpointInterval, s.checkpoints.wanted, s.Checkpoint)
-	s.every(expiryInterval, nil, s.newExpirer().run)
+	if s.opts.Follower {
+		s.follower.applier = s.newApplier()
+	} else {
+		s.every(expiryInterval, nil, s.newExpirer().run)
+	}
 	return s, nil
-}
-
-func lockFolder(dir string) (*flock.Flock, error) {
-	if err := MakeFolder(dir); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(dir, lockFile))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		err = fmt.Errorf("%s: %w", dir, ErrInUse)
-	}
-	return lock, err
 }
 
 // MakeFolder is os.MkdirAll with each new entry synced, or a power cut could
 // take the whole folder away.
-func MakeFolder(dir string) error {
-	dir = filepath.Clean(dir)
-	parent := filepath.Dir(dir)
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := MakeFolder(parent); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return folder.OS(parent).Sync()
-}
+func MakeFolder(dir string) error { return folder.Make(dir) }
 
-func openDatabase(dir folder.Folder) (*disk.DB, error) {
-	path := dir.Path(databaseFile)
+func openDatabase(dir folder.Folder, seed uint64) (*disk.DB, error) {
+	path := dir.Path(folder.DatabaseFile)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := checkNeverUsed(dir); err != nil {
 			return nil, err
 		}
-		if err := disk.Create(dir, databaseFile); err != nil {
+		if err := disk.Create(dir, folder.DatabaseFile, seed); err != nil {
 			return nil, err
 		}
 	}
-	return disk.Open(dir, databaseFile)
+	return disk.Open(dir, folder.DatabaseFile)
 }
 
 // checkNeverUsed refuses a folder that has no database file but shows signs of one.
 func checkNeverUsed(dir folder.Folder) error {
-	for _, name := range append(journal.FileNames(), lockFile) {
+	for _, name := range append(journal.FileNames(), folder.LockFile) {
 		if info, err := os.Stat(dir.Path(name)); err == nil && info.Size() > 0 {
 			return fmt.Errorf("%s is missing, but %s shows that it was there; put it back, restore a backup into an empty folder, or empty this one to start afresh",
-				dir.Path(databaseFile), name)
+				dir.Path(folder.DatabaseFile), name)
 		}
 	}
 	return nil
@@ -117,12 +95,23 @@ func (s *Store) markUsed() error { return os.Truncate(s.lock.Path(), 1) }
 func (s *Store) startJournal() (err error) {
 	state := s.disk.State()
 	state.Run++
-	state.Journaled, state.Mark = true, journal.Mark{}
-	if s.journal, err = journal.Create(s.opts.files, state.Identity()); err != nil {
+	state.Journaled, state.Mark = true, journal.Mark{Index: s.resume(&state)}
+	if s.journal, err = journal.Create(s.opts.files, state.Identity(), state.Mark.Index); err != nil {
 		return err
 	}
 	if err := s.disk.SetState(state); err != nil {
 		return errors.Join(err, s.journal.Close())
 	}
 	return nil
+}
+
+// resume readies the state of a file for a new stretch of journal, and returns the
+// index after which that starts. A follower will be sent the records in the gaps of
+// what the file holds. Any other store goes on without them.
+func (s *Store) resume(state *disk.State) (last Index) {
+	if state.Format1.Journal = false; !s.opts.Follower {
+		state.Holds = Coverage{Through: state.Holds.Last()}
+	}
+	s.follower.installed = state.Holds
+	return state.Holds.Through
 }

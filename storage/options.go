@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"log/slog"
+	"math/rand/v2"
 	"time"
 
 	"github.com/bitroll/bitroll/storage/internal/folder"
@@ -42,6 +43,11 @@ type Options struct {
 	Now func() time.Time
 	// Log receives notes on recovery and failures. The default discards them.
 	Log *slog.Logger
+	// Seed keys the hash that orders keys and members, in a new folder. The default
+	// is random. Whoever chooses the keys should not know it.
+	Seed uint64
+	// Follower makes the store change only through [Store.Apply] and [Store.Install].
+	Follower bool
 
 	cutJournal bool          // recover what can be read of a damaged journal
 	files      folder.Folder // for tests that lose or fail writes
@@ -51,6 +57,7 @@ func (o Options) withDefaults(dir string) Options {
 	o.Databases = cmp.Or(o.Databases, 16)
 	o.MaxMemory = cmp.Or(o.MaxMemory, 1<<30)
 	o.CheckpointBytes = cmp.Or(o.CheckpointBytes, 64<<20)
+	o.Seed = cmp.Or(o.Seed, rand.Uint64())
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	if o.Now == nil {
 		o.Now = time.Now

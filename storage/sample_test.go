@@ -12,6 +12,10 @@ import (
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/boards"
+	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 const (
@@ -29,7 +33,7 @@ func (f *fixture) setBits(key string, count int, offset func(i uint64) uint64) {
 	for i := range offsets {
 		offsets[i] = offset(uint64(i))
 	}
-	f.on(0, key, func(tx *Tx, key []byte) error { return ignore(tx.SetBits(key, offsets, true)) })
+	f.on(0, key, func(tx *Tx, key []byte) error { return ignore(bitmaps.SetBits(tx.Key(key), offsets, true)) })
 }
 
 func (f *fixture) addMembers(db int, key string, from, to int) {
@@ -37,14 +41,14 @@ func (f *fixture) addMembers(db int, key string, from, to int) {
 	for i := from; i < to; i++ {
 		members = append(members, fmt.Append(nil, "m", i))
 	}
-	f.on(db, key, func(tx *Tx, key []byte) error { return ignore(tx.AddMembers(key, members)) })
+	f.on(db, key, func(tx *Tx, key []byte) error { return ignore(sets.Add(tx.Key(key), members)) })
 }
 
 // onBoard returns a function that applies what a constructor of changes returns.
 func (f *fixture) onBoard(key string) func(checkin.Change, error) {
 	return func(change checkin.Change, err error) {
 		f.must(err)
-		f.on(0, key, func(tx *Tx, key []byte) error { return ignore(tx.ChangeBoard(key, change)) })
+		f.on(0, key, func(tx *Tx, key []byte) error { return ignore(boards.Change(tx.Key(key), change)) })
 	}
 }
 
@@ -60,8 +64,8 @@ func (f *fixture) saveSample() {
 	f.setBit("embedded", 1<<40)
 	f.setBits("list", 100, func(i uint64) uint64 { return i << 50 })
 	f.setBits("array", 1100, func(i uint64) uint64 { return 1<<20 + 53*i })
-	f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(tx.Fill(key, 1000, 300_000, true)) })
-	f.on(0, "array", func(tx *Tx, key []byte) error { tx.Copy(key, 0, []byte("twin")); return nil }, "twin")
+	f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(bitmaps.Fill(tx.Key(key), 1000, 300_000, true)) })
+	f.on(0, "array", func(tx *Tx, key []byte) error { tx.Key(key).Copy(tx.KeyIn(0, []byte("twin"))); return nil }, "twin")
 	f.addMembers(0, "few", 0, 3)
 	f.addMembers(0, "many", 0, 800)
 	f.addMembers(1, "few", 5, 9)
@@ -76,45 +80,83 @@ func (f *fixture) saveSample() {
 	apply(checkin.Excuse([]byte("2"), (sampleDay + 1).Period()))
 	f.must(f.Checkpoint())
 
-	f.memory.cached.Add(f.Store.opts.MaxMemory) // Only a crowded cache patches.
-	f.on(0, "patched", func(tx *Tx, key []byte) error { return ignore(tx.SetBit(key, 0, noise[0] < 0x80)) })
-	f.memory.cached.Add(-f.Store.opts.MaxMemory)
+	f.cache.thrashUntil.Store(f.epoch.Load() + 1) // Only a thrashing cache patches.
+	f.on(0, "patched", func(tx *Tx, key []byte) error { return ignore(bitmaps.SetBit(tx.Key(key), 0, noise[0] < 0x80)) })
 	f.must(f.Checkpoint())
 }
 
 // journalSample follows saveSample with every operation.
 func (f *fixture) journalSample() {
+	for _, step := range f.journalSteps() {
+		step()
+	}
+}
+
+// journalSteps are the transactions of journalSample, one for each operation of format 1.
+func (f *fixture) journalSteps() []func() {
 	portable := bitmap.FromBytes([]byte("portable"))
 	payload, err := portable.Export(bitmap.Portable32, 1<<10)
 	f.must(err)
-	f.put("put", "value", farFuture+2)
-	f.setBit("list", 77)
-	f.setBits("bits", 9, func(i uint64) uint64 { return i * i << 20 })
-	f.addMembers(0, "many", 790, 810)
-	f.onBoard("board")(checkin.Sign([]byte("900"), sampleDay+5))
-	f.on(0, "doomed", func(tx *Tx, key []byte) error { tx.Delete(key); return nil })
-	f.on(0, "runs", func(tx *Tx, key []byte) error { tx.SetDeadline(key, farFuture+3); return nil })
-	f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(tx.SetBit(key, 2000, false)) })
-	f.on(0, "filled", func(tx *Tx, key []byte) error { return ignore(tx.Fill(key, 5, 50, true)) })
-	f.on(1, "field", func(tx *Tx, key []byte) error { return tx.SetField(key, 3, 12, 0xabc) })
-	f.on(1, "field", func(tx *Tx, key []byte) error { return tx.Grow(key, 20) })
-	f.on(0, "short", func(tx *Tx, key []byte) error { return tx.SetRange(key, 4, []byte("range")) })
-	f.on(0, "few", func(tx *Tx, key []byte) error { return ignore(tx.RemoveMembers(key, [][]byte{[]byte("m1")})) })
-	f.on(0, "put", func(tx *Tx, key []byte) error { tx.Rename(key, 0, []byte("renamed")); return nil }, "renamed")
-	f.on(0, "few", func(tx *Tx, key []byte) error { tx.Copy(key, 0, []byte("copied")); return nil }, "copied")
-	f.on(0, "import", func(tx *Tx, key []byte) error { return ignore(tx.Import(key, payload, bitmap.Portable32)) })
-	f.on(0, "bits", func(tx *Tx, key []byte) error { return ignore(tx.MergeImport(key, payload, bitmap.Portable32)) })
-	f.on(0, "xor", func(tx *Tx, key []byte) error {
-		return ignore(tx.Combine(bitmap.Xor, key, bytes.Fields([]byte("dense runs absent"))))
-	}, "dense", "runs", "absent")
-	f.on(0, "both", func(tx *Tx, key []byte) error {
-		return ignore(tx.CombineSets(set.Intersection, key, bytes.Fields([]byte("few many"))))
-	}, "few", "many")
-	f.on(0, "ids", func(tx *Tx, key []byte) error {
-		return ignore(tx.StoreSelection(key, []byte("board"), checkin.SignedAny(sampleDay.Period())))
-	}, "board")
-	f.tx.DeclareDatabase(2, Write)
-	f.must(f.tx.Run(2, func() error { f.tx.Flush(2); return nil }))
+	return []func(){
+		func() { f.put("put", "value", farFuture+2) },
+		func() { f.setBit("list", 77) },
+		func() { f.setBits("bits", 9, func(i uint64) uint64 { return i * i << 20 }) },
+		func() { f.addMembers(0, "many", 790, 810) },
+		func() { f.onBoard("board")(checkin.Sign([]byte("900"), sampleDay+5)) },
+		func() { f.on(0, "doomed", func(tx *Tx, key []byte) error { tx.Key(key).Delete(); return nil }) },
+		func() {
+			f.on(0, "runs", func(tx *Tx, key []byte) error { tx.Key(key).SetDeadline(farFuture + 3); return nil })
+		},
+		func() {
+			f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(bitmaps.SetBit(tx.Key(key), 2000, false)) })
+		},
+		func() {
+			f.on(0, "filled", func(tx *Tx, key []byte) error { return ignore(bitmaps.Fill(tx.Key(key), 5, 50, true)) })
+		},
+		func() {
+			f.on(1, "field", func(tx *Tx, key []byte) error { return bitmaps.SetField(tx.Key(key), 3, 12, 0xabc) })
+		},
+		func() { f.on(1, "field", func(tx *Tx, key []byte) error { return bitmaps.Grow(tx.Key(key), 20) }) },
+		func() {
+			f.on(0, "short", func(tx *Tx, key []byte) error { return bitmaps.SetRange(tx.Key(key), 4, []byte("range")) })
+		},
+		func() {
+			f.on(0, "few", func(tx *Tx, key []byte) error { return ignore(sets.Remove(tx.Key(key), [][]byte{[]byte("m1")})) })
+		},
+		func() {
+			f.on(0, "put", func(tx *Tx, key []byte) error { tx.Key(key).Rename(tx.KeyIn(0, []byte("renamed"))); return nil }, "renamed")
+		},
+		func() {
+			f.on(0, "few", func(tx *Tx, key []byte) error { tx.Key(key).Copy(tx.KeyIn(0, []byte("copied"))); return nil }, "copied")
+		},
+		func() {
+			f.on(0, "import", func(tx *Tx, key []byte) error { return ignore(bitmaps.Import(tx.Key(key), payload, bitmap.Portable32)) })
+		},
+		func() {
+			f.on(0, "bits", func(tx *Tx, key []byte) error {
+				return ignore(bitmaps.MergeImport(tx.Key(key), payload, bitmap.Portable32))
+			})
+		},
+		func() {
+			f.on(0, "xor", func(tx *Tx, key []byte) error {
+				return ignore(bitmaps.Combine(bitmap.Xor, tx.Key(key), tx.AppendKeys(nil, bytes.Fields([]byte("dense runs absent")))))
+			}, "dense", "runs", "absent")
+		},
+		func() {
+			f.on(0, "both", func(tx *Tx, key []byte) error {
+				return ignore(sets.Combine(set.Intersection, tx.Key(key), tx.AppendKeys(nil, bytes.Fields([]byte("few many")))))
+			}, "few", "many")
+		},
+		func() {
+			f.on(0, "ids", func(tx *Tx, key []byte) error {
+				return ignore(boards.Store(tx.Key(key), tx.Key([]byte("board")), checkin.SignedAny(sampleDay.Period())))
+			}, "board")
+		},
+		func() {
+			f.tx.DeclareDatabase(2, Write)
+			f.must(f.tx.Run(2, func() error { f.tx.Flush(2); return nil }))
+		},
+	}
 }
 
 const sampleDatabases = 3
@@ -125,7 +167,7 @@ type facts map[string]string
 func ask(tx *Tx, question string) (answer string, err error) {
 	db, topic := int(question[0]-'0'), question[2:]
 	if key, ok := strings.CutPrefix(topic, "key "); ok {
-		err = run(tx, db, Read, func(tx *Tx) error { answer = describe(tx, []byte(key)); return nil }, key)
+		err = run(tx, db, Read, func(tx *Tx) error { answer = describe(tx.Key([]byte(key))); return nil }, key)
 		return answer, err
 	}
 	err = tx.Run(db, func() error {
@@ -134,7 +176,7 @@ func ask(tx *Tx, question string) (answer string, err error) {
 			return nil
 		}
 		var keys []string
-		_, err := tx.Scan(0, 1<<30, func(key []byte, _ Kind) { keys = append(keys, string(key)+"\n") })
+		_, err := tx.Scan(0, 1<<30, func(key []byte, _ value.Kind) { keys = append(keys, string(key)+"\n") })
 		answer = strings.Join(slices.Sorted(slices.Values(keys)), "")
 		return err
 	})
@@ -143,7 +185,7 @@ func ask(tx *Tx, question string) (answer string, err error) {
 
 func (f *fixture) facts() facts {
 	f.t.Helper()
-	known := facts{}
+	known := facts{"import": fmt.Sprint(f.ImportState())}
 	learn := func(question string) string {
 		answer, err := ask(f.tx, question)
 		f.must(err)
@@ -171,23 +213,23 @@ func (f *fixture) requireFacts(want facts) {
 }
 
 // describe reads all of a value.
-func describe(tx *Tx, key []byte) string {
+func describe(k *value.Key) string {
 	var content []byte
-	switch tx.Kind(key) {
-	case KindNone:
-	case KindString:
-		b, _, _ := tx.Bitmap(key)
+	switch k.Kind() {
+	case value.None:
+	case bitmaps.Kind:
+		b, _, _ := bitmaps.Get(k)
 		content = fmt.Append(b.AppendRange(nil, 0, min(b.Len(), 1<<16)), b.Len(), b.Count())
 		if b.Len() > 1<<16 {
 			content = fmt.Append(content, slices.Collect(b.Ones(1<<19, 8*b.Len()-1)))
 		}
-	case KindSet:
-		s, _ := tx.Set(key)
+	case sets.Kind:
+		s, _ := sets.Get(k)
 		var members []string
 		s.Each(func(member []byte) { members = append(members, fmt.Sprint(string(member), s.Has(member))) })
 		content = fmt.Append(nil, s.Len(), slices.Sorted(slices.Values(members)))
-	case KindBoard:
-		b, _ := tx.Board(key)
+	case boards.Kind:
+		b, _ := boards.Get(k)
 		week := checkin.Period{First: sampleDay, Last: sampleDay + 6}
 		content = fmt.Append(nil, b.Settings(), b.UserCount(), b.Daily(week, week.Last))
 		users, _ := b.Scan(checkin.SignedAny(week), 0, 1000)
@@ -195,5 +237,5 @@ func describe(tx *Tx, key []byte) string {
 			content = b.User([]byte(name)).AppendCalendar(append(content, name...), week, week.Last)
 		}
 	}
-	return fmt.Sprint(tx.Kind(key), " ", tx.Deadline(key), " ", len(content), " ", crc32.ChecksumIEEE(content))
+	return fmt.Sprint(k.Kind(), " ", k.Deadline(), " ", len(content), " ", crc32.ChecksumIEEE(content))
 }

@@ -3,6 +3,8 @@ package storage
 import (
 	"bytes"
 	"math/rand/v2"
+
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 // maxListed bounds how many keys one step of a walk handles under a shard's mutex.
@@ -33,15 +35,15 @@ func ShareBefore(cursor uint64) float64 { return float64(hashAt(cursor)) / (1 <<
 // returns the next cursor, which is below 2^53. A walk starts and ends with 0. It
 // meets each key that exists throughout exactly once, because a cursor is just a
 // place in the order of hashes. visit must not keep the key.
-func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) (next uint64, err error) {
-	return tx.Survey(cursor, count, func(key []byte, kind Kind, _ int) { visit(key, kind) })
+func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, kind value.Kind)) (next uint64, err error) {
+	return tx.ScanLengths(cursor, count, func(key []byte, kind value.Kind, _ int) { visit(key, kind) })
 }
 
-// NotShort is the length that [Tx.Survey] gives for all but short strings.
+// NotShort is the length that [Tx.ScanLengths] gives for all but short strings.
 const NotShort = -1
 
-// Survey is [Tx.Scan] with the lengths of short strings, which cost nothing more.
-func (tx *Tx) Survey(cursor uint64, count int, visit func(key []byte, kind Kind, short int)) (next uint64, err error) {
+// ScanLengths is [Tx.Scan] with the lengths of short strings, which cost nothing more.
+func (tx *Tx) ScanLengths(cursor uint64, count int, visit func(key []byte, kind value.Kind, short int)) (next uint64, err error) {
 	if tx.Size() == 0 {
 		return 0, nil
 	}
@@ -65,7 +67,7 @@ func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
 	// Choosing among a few neighbours evens out the gaps between hashes.
 	const neighbours = 4
 	met := 0
-	choose := func(candidate []byte, _ Kind) {
+	choose := func(candidate []byte, _ value.Kind) {
 		if met++; rand.IntN(met) == 0 {
 			key = bytes.Clone(candidate)
 		}
@@ -81,7 +83,7 @@ func (tx *Tx) RandomKey() (key []byte, ok bool, err error) {
 func (tx *Tx) sampleMemory() (key []byte, ok bool) {
 	const attempts = 8
 	sp := tx.space(tx.db)
-	for i := 0; i < attempts && !ok && !tx.touched && sp.cold.Load() == 0; i++ {
+	for i := 0; i < attempts && !ok && !tx.record.Touched && sp.cold.Load() == 0; i++ {
 		shard := rand.IntN(shardCount)
 		sh := &tx.store.shards[shard]
 		sh.mu.Lock()

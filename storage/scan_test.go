@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 func (f *fixture) scan(cursor uint64, count int) (keys []string, next uint64) {
 	f.t.Helper()
 	f.must(f.tx.Run(0, func() (err error) {
-		next, err = f.tx.Scan(cursor, count, func(key []byte, _ Kind) { keys = append(keys, string(key)) })
+		next, err = f.tx.Scan(cursor, count, func(key []byte, _ value.Kind) { keys = append(keys, string(key)) })
 		return err
 	}))
 	return keys, next
@@ -22,7 +25,7 @@ func (f *fixture) crowd() (keys []string) {
 	}
 	f.write(func(tx *Tx) error {
 		for _, key := range keys {
-			tx.Put([]byte(key), nil, 0)
+			bitmaps.Put(tx.Key([]byte(key)), nil, 0)
 		}
 		return nil
 	}, keys...)

@@ -51,6 +51,9 @@ func (c *checkpoints) request() {
 	}
 }
 
+// due reports whether a checkpoint has been requested.
+func (c *checkpoints) due() bool { return len(c.wanted) > 0 }
+
 func (c *checkpoints) resetTriggers() {
 	c.journalBytes.Store(0)
 	c.replayTime.Store(0)

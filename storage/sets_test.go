@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/storage/types/sets"
 )
 
 // setModel is what each key's set should hold.
@@ -22,11 +23,11 @@ func (m setModel) change(f *fixture, key string, members [][]byte, add bool) {
 		}
 	}
 	f.write(func(tx *Tx) error {
-		apply, want := tx.RemoveMembers, before-len(m[key])
+		apply, want := sets.Remove, before-len(m[key])
 		if add {
-			apply, want = tx.AddMembers, -want
+			apply, want = sets.Add, -want
 		}
-		got, err := apply([]byte(key), members)
+		got, err := apply(tx.Key([]byte(key)), members)
 		if got != want {
 			f.t.Errorf("%d members of %s changed, want %d", got, key, want)
 		}
@@ -43,18 +44,18 @@ func (m setModel) combine(f *fixture, op set.Op, dest, a, b string) {
 	}
 	m[dest] = result
 	f.write(func(tx *Tx) error {
-		return ignore(tx.CombineSets(op, []byte(dest), [][]byte{[]byte(a), []byte(b)}))
+		return ignore(sets.Combine(op, tx.Key([]byte(dest)), tx.AppendKeys(nil, [][]byte{[]byte(a), []byte(b)})))
 	}, dest, a, b)
 }
 
 func (m setModel) check(f *fixture) {
 	for key, want := range m {
 		f.write(func(tx *Tx) error {
-			s, err := tx.Set([]byte(key))
+			s, err := sets.Get(tx.Key([]byte(key)))
 			got := map[string]bool{}
 			s.Each(func(member []byte) { got[string(member)] = true })
-			if !maps.Equal(got, want) || s.Len() != len(want) || (tx.Kind([]byte(key)) == KindSet) != (len(want) > 0) {
-				return fmt.Errorf("%s is a %v with %d members, want %d", key, tx.Kind([]byte(key)), len(got), len(want))
+			if !maps.Equal(got, want) || s.Len() != len(want) || (tx.Key([]byte(key)).Kind() == sets.Kind) != (len(want) > 0) {
+				return fmt.Errorf("%s is a %v with %d members, want %d", key, tx.Key([]byte(key)).Kind(), len(got), len(want))
 			}
 			return err
 		}, key)
@@ -82,7 +83,7 @@ func TestSetsMatchModel(t *testing.T) {
 			case n == 26:
 				if from, to := key(), key(); len(m[from]) > 0 {
 					m[to] = maps.Clone(m[from])
-					f.write(func(tx *Tx) error { tx.Copy([]byte(from), 0, []byte(to)); return nil }, from, to)
+					f.write(func(tx *Tx) error { tx.Key([]byte(from)).Copy(tx.KeyIn(0, []byte(to))); return nil }, from, to)
 				}
 			default:
 				[]func(){f.restart, f.crash, func() { f.must(f.Checkpoint()) }}[n%3]()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
 	"github.com/bitroll/bitroll/storage/internal/journal"
@@ -15,11 +16,12 @@ import (
 
 var errSnapshotOpen = errors.New("another backup is under way; try again when it has ended")
 
-// Snapshot reads as a backup, which [Restore] turns into a folder. It holds a
+// Snapshot reads as a backup, for [backup.Restore] or [Store.Install]. It holds a
 // temporary file and nothing else, so a slow reader costs the store nothing.
 type Snapshot struct {
 	backup io.Reader
 	size   int64
+	holds  Coverage
 	close  func() error
 }
 
@@ -27,28 +29,32 @@ type Snapshot struct {
 // that had finished before the call. Other transactions carry on. The copy takes
 // room in the store's folder until it is closed, which must precede [Store.Close].
 func (s *Store) Snapshot() (*Snapshot, error) {
-	if !s.snapshotOpen.CompareAndSwap(false, true) {
+	if !s.drafting.CompareAndSwap(false, true) {
 		return nil, errSnapshotOpen
 	}
-	release := func() error {
-		defer s.snapshotOpen.Store(false)
-		return s.draft.discard()
-	}
-	file, err := s.copyToDraft()
+	file, holds, err := s.copyToDraft()
 	if errors.Is(err, disk.ErrDamaged) {
 		s.noteDamage(err, nil)
 	}
 	if err != nil {
-		return nil, errors.Join(err, release())
+		return nil, errors.Join(err, s.releaseDraft())
 	}
-	snapshot := &Snapshot{close: sync.OnceValue(func() error { return errors.Join(file.Close(), release()) })}
+	snapshot := &Snapshot{holds: holds, close: sync.OnceValue(func() error { return errors.Join(file.Close(), s.releaseDraft()) })}
 	info, err := file.Stat()
 	if err != nil {
 		return nil, errors.Join(err, snapshot.Close())
 	}
-	snapshot.backup, snapshot.size = wrapBackup(file, info.Size())
+	snapshot.backup, snapshot.size = backup.Wrap(file, info.Size())
 	return snapshot, nil
 }
+
+func (s *Store) releaseDraft() error {
+	defer s.drafting.Store(false)
+	return s.draft.Discard()
+}
+
+// Holds returns the records whose effects the snapshot has.
+func (s *Snapshot) Holds() Coverage { return s.holds }
 
 // Size returns the length of the whole backup.
 func (s *Snapshot) Size() int64 { return s.size }
@@ -59,13 +65,13 @@ func (s *Snapshot) Read(p []byte) (int, error) { return s.backup.Read(p) }
 // Close removes the temporary file.
 func (s *Snapshot) Close() error { return s.close() }
 
-func (s *Store) copyToDraft() (*os.File, error) {
-	if err := s.draft.begin(); err != nil {
-		return nil, err
+func (s *Store) copyToDraft() (file *os.File, holds Coverage, err error) {
+	if err := s.draft.Begin(); err != nil {
+		return nil, holds, err
 	}
 	frozen, err := s.freeze()
 	if err != nil {
-		return nil, err
+		return nil, holds, err
 	}
 	defer frozen.Close()
 	frozen.State.Journaled, frozen.State.Mark = false, journal.Mark{}
@@ -75,16 +81,17 @@ func (s *Store) copyToDraft() (*os.File, error) {
 	for i, space := range frozen.State.Spaces {
 		counts, err := frozen.Counts(space.ID)
 		if err != nil {
-			return nil, err
+			return nil, holds, err
 		}
 		if counts.Expiring > 0 {
 			frozen.State.Spaces[i].Deadlines = due
 		}
 	}
-	if err := frozen.CopyTo(s.draft.file(), func(_, _ int64) error { return s.checkRoom() }); err != nil {
-		return nil, err
+	if err := frozen.CopyTo(s.draft.File(), func(_, _ int64) error { return s.checkRoom() }); err != nil {
+		return nil, holds, err
 	}
-	return os.Open(s.draft.file())
+	file, err = os.Open(s.draft.File())
+	return file, frozen.State.Holds, err
 }
 
 // freeze holds the file still between two checkpoints, when it is whole.
@@ -103,9 +110,9 @@ func (s *Store) freeze() (*disk.Frozen, error) {
 // checkRoom keeps a snapshot from filling the disk, which would stop the store.
 func (s *Store) checkRoom() error {
 	reserve := 2*s.opts.CheckpointBytes + 32<<20
-	free, err := folder.OS(s.draft.parent).FreeBytes()
+	free, err := folder.OS(s.draft).FreeBytes()
 	if err == nil && free < reserve {
-		return fmt.Errorf("%s has no room for a backup's temporary copy and %d MB for new writes; free some space", s.draft.parent, reserve>>20)
+		return fmt.Errorf("%s has no room for a backup's temporary copy and %d MB for new writes; free some space", s.draft, reserve>>20)
 	}
 	return err
 }

@@ -78,22 +78,36 @@ func (s *Store) eachSection(sp *space, visit func(*section)) {
 	}
 }
 
+// loadSpaces takes on the databases that the file has.
 func (s *Store) loadSpaces() error {
-	state := s.disk.State()
-	s.seed = state.Seed
-	s.epoch.Store(state.Epoch + 1)
-	s.lastSpace.Store(uint64(state.LastSpace))
-	s.spaces = make([]atomic.Pointer[space], s.opts.Databases)
-	for _, saved := range state.Spaces {
-		counts, err := s.disk.Counts(saved.ID)
+	spaces, err := s.readSpaces(s.disk)
+	if err != nil {
+		return err
+	}
+	s.lastSpace.Store(uint64(s.disk.State().LastSpace))
+	s.imports.Store(uint32(s.disk.State().Import))
+	for db, sp := range spaces {
+		if sp == nil {
+			sp = s.newSpace(0)
+		}
+		s.spaces[db].Store(sp)
+	}
+	return nil
+}
+
+// readSpaces returns the space of each database in a file, or nil for an empty one.
+func (s *Store) readSpaces(file *disk.DB) ([]*space, error) {
+	spaces := make([]*space, len(s.spaces))
+	for _, saved := range file.State().Spaces {
+		counts, err := file.Counts(saved.ID)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if counts.Keys == 0 {
 			continue
 		}
-		if err := s.checkDatabase(saved.Database); err != nil {
-			return err
+		if err := s.checkDatabases(saved.Database + 1); err != nil {
+			return nil, err
 		}
 		sp := s.spaceNamed(saved.ID, 0)
 		sp.keys.Store(counts.Keys)
@@ -102,19 +116,14 @@ func (s *Store) loadSpaces() error {
 		for shard, deadline := range saved.Deadlines {
 			sp.section(shard).deadlines.earliest = deadline
 		}
-		s.spaces[saved.Database].Store(sp)
+		spaces[saved.Database] = sp
 	}
-	for db := range s.spaces {
-		if s.spaces[db].Load() == nil {
-			s.spaces[db].Store(s.newSpace(0))
-		}
-	}
-	return nil
+	return spaces, nil
 }
 
-func (s *Store) checkDatabase(db int) error {
-	if db < 0 || db >= len(s.spaces) {
-		return fmt.Errorf("%w: the folder has data in database %d; start with at least %d databases", ErrFewDatabases, db, db+1)
+func (s *Store) checkDatabases(needed int) error {
+	if needed > len(s.spaces) {
+		return fmt.Errorf("%w: the folder has data in database %d; start with at least %d databases", ErrFewDatabases, needed-1, needed)
 	}
 	return nil
 }

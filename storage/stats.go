@@ -46,7 +46,7 @@ type tally struct {
 func (t *tally) count(h *handle) {
 	t.lookups++
 	t.diskLookups += int64(one(h.fromDisk))
-	t.changes += int64(one(h.changed))
+	t.changes += int64(one(h.Changed()))
 	t.reads, t.missedReads = t.reads+int64(h.reads), t.missedReads+int64(h.missedReads)
 	h.reads, h.missedReads = 0, 0
 }
@@ -56,7 +56,7 @@ func (tx *Tx) CountRead(db int, key []byte) { tx.handleIn(db, key).countRead() }
 
 func (h *handle) countRead() {
 	h.reads++
-	h.missedReads += int32(one(h.kind == KindNone))
+	h.missedReads += int32(one(!h.Exists()))
 }
 
 func (s *Store) tally() (sum tally) {
@@ -76,6 +76,8 @@ func (s *Store) tally() (sum tally) {
 func (s *Store) Stats() Stats {
 	saved, cutting := s.checkpoints.latest()
 	t := s.tally()
+	s.swapping.RLock()
+	defer s.swapping.RUnlock()
 	stats := Stats{
 		UsedMemory: s.memory.used(), MaxMemory: s.opts.MaxMemory, UnsavedBytes: max(0, s.memory.unsavedBytes()),
 		DiskBytes: s.disk.Size(), JournalBytes: int64(s.journal.End() - saved.position),

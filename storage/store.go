@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/zeebo/xxh3"
 
+	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/journal"
 )
@@ -37,8 +37,20 @@ type Store struct {
 	expired     atomic.Int64
 	damage      damageLog
 
-	draft        draft
-	snapshotOpen atomic.Bool
+	spills  [2]spillFile  // by the parity of their epoch
+	imports atomic.Uint32 // an ImportState
+
+	recovered Index // during recovery, the last record that was read
+	follower  struct {
+		mu sync.Mutex // taken before checkpoints.running
+		applier
+		installed Coverage // what the file held when it was opened
+	}
+
+	draft    backup.Draft
+	drafting atomic.Bool
+	// swapping guards disk for those who hold neither a claim nor checkpoints.running.
+	swapping sync.RWMutex
 
 	stop    chan struct{}
 	workers sync.WaitGroup
@@ -78,7 +90,7 @@ func (s *Store) shutDown() error {
 	if err = errors.Join(err, s.journal.Close()); err == nil {
 		err = journal.Remove(s.opts.files)
 	}
-	return errors.Join(err, s.disk.Close(), s.lock.Unlock())
+	return errors.Join(err, s.removeSpills(), s.disk.Close(), s.lock.Unlock())
 }
 
 // fail stops the store for good if err is not nil, and returns err.
@@ -116,4 +128,4 @@ func (s *Store) every(interval time.Duration, wake <-chan struct{}, work func() 
 	})
 }
 
-func (s *Store) hash(key []byte) uint64 { return xxh3.HashSeed(key, s.seed) }
+func (s *Store) hash(key []byte) uint64 { return disk.Hash(key, s.seed) }

@@ -9,8 +9,10 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
 )
 
 func (f *fixture) requireValue(key, want string) {
@@ -25,13 +27,13 @@ func (f *fixture) requireValue(key, want string) {
 }
 
 func xorInto(tx *Tx, dest, source string) error {
-	return ignore(tx.Combine(bitmap.Xor, []byte(dest), [][]byte{[]byte(dest), []byte(source)}))
+	return ignore(bitmaps.Combine(bitmap.Xor, tx.Key([]byte(dest)), tx.AppendKeys(nil, [][]byte{[]byte(dest), []byte(source)})))
 }
 
 // openWithoutJournal opens what the last checkpoint saved.
 func openWithoutJournal(t *testing.T, dir string) *Store {
 	t.Helper()
-	db, err := disk.Open(folder.OS(dir), databaseFile)
+	db, err := disk.Open(folder.OS(dir), folder.DatabaseFile)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,10 +54,10 @@ func openWithoutJournal(t *testing.T, dir string) *Store {
 func (f *fixture) savedBytes() (keys, size int) {
 	f.t.Helper()
 	f.must(f.Checkpoint())
-	var lists []disk.PieceList
+	var lists []piece.List
 	f.must(f.disk.Range(f.spaces[0].Load().id, 0, 1<<64-1, func(r disk.Record) bool {
 		keys, size = keys+1, size+len(r.Key)+len(r.Pieces)+len(r.Value)
-		lists = append(lists, append(disk.PieceList(nil), r.Pieces...))
+		lists = append(lists, append(piece.List(nil), r.Pieces...))
 		return true
 	}))
 	for _, list := range lists {
@@ -130,7 +132,7 @@ func TestCleanStopLeavesTheDatabaseFileAlone(t *testing.T) {
 	f.put("k", "v", 0)
 	f.must(f.Close())
 	moved := t.TempDir()
-	f.must(os.Rename(filepath.Join(f.dir, databaseFile), filepath.Join(moved, databaseFile)))
+	f.must(os.Rename(filepath.Join(f.dir, folder.DatabaseFile), filepath.Join(moved, folder.DatabaseFile)))
 	f.dir = moved
 	f.open()
 	if used := f.memory.used(); used != 0 {
@@ -148,7 +150,7 @@ func TestRefusals(t *testing.T) {
 	if err := run(f.tx, 0, Write, nothing, strings.Repeat("k", maxKeyLength+1)); !errors.Is(err, errKeyTooLong) {
 		t.Errorf("long key: %v", err)
 	}
-	f.must(run(f.tx, 9, Write, func(tx *Tx) error { tx.Put(nil, nil, 0); return nil }, ""))
+	f.must(run(f.tx, 9, Write, func(tx *Tx) error { bitmaps.Put(tx.Key(nil), nil, 0); return nil }, ""))
 	crashed := f.image()
 	f.must(f.Close())
 	if err := run(f.tx, 0, Read, nothing, "k"); !errors.Is(err, ErrClosed) {
@@ -163,7 +165,7 @@ func TestRefusals(t *testing.T) {
 
 func TestReadWaitsForTheWriteItSaw(t *testing.T) {
 	f := newFixture(t, Options{})
-	f.must(run(f.NewTx(), 0, Write, func(tx *Tx) error { tx.Put([]byte("k"), []byte("v"), 0); return nil }, "k"))
+	f.must(run(f.NewTx(), 0, Write, func(tx *Tx) error { bitmaps.Put(tx.Key([]byte("k")), []byte("v"), 0); return nil }, "k"))
 	f.requireValue("k", "v")
 	f.crash() // Only the reader syncs.
 	f.requireValue("k", "v")
@@ -175,7 +177,7 @@ func TestShortWritesDoNotAllocate(t *testing.T) {
 	allocations := testing.AllocsPerRun(1000, func() {
 		bit = !bit
 		f.tx.Declare(0, key, Write)
-		f.must(f.tx.Run(0, func() error { return ignore(f.tx.SetBit(key, 30, bit)) }))
+		f.must(f.tx.Run(0, func() error { return ignore(bitmaps.SetBit(f.tx.Key(key), 30, bit)) }))
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)

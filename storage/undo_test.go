@@ -4,6 +4,9 @@ import (
 	"errors"
 	"sync"
 	"testing"
+
+	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 // Those who wait for a key read its holder's handles, as the race detector sees.
@@ -16,10 +19,10 @@ func TestUndoBesideWaitingWriters(t *testing.T) {
 			tx := f.NewTx()
 			for range rounds {
 				err := run(tx, 0, Write, func(tx *Tx) error {
-					if tx.Kind(key) != KindNone {
+					if tx.Key(key).Kind() != value.None {
 						t.Error("a write was not undone")
 					}
-					return tx.Tentatively(func() error { tx.Put(key, key, 0); return errUndo })
+					return tx.Tentatively(func() error { bitmaps.Put(tx.Key(key), key, 0); return errUndo })
 				}, string(key))
 				if !errors.Is(err, errUndo) {
 					t.Error(err)

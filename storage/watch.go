@@ -158,16 +158,33 @@ func (s *shard) removeWatches(name string, remove func(watch) bool) {
 
 // announce tells watchers of a changed key. The shard's mutex is held.
 func (tx *Tx) announce(sh *shard, h *handle) {
-	event := Event{Key: h.key, By: tx}
+	event := Event{Key: h.Name(), By: tx}
 	for _, w := range tx.store.watchers.ofEverything() {
 		w.notify(event)
 	}
-	if len(sh.watches) == 0 || sh.watches[string(h.key)] == nil {
+	if len(sh.watches) == 0 || sh.watches[string(h.Name())] == nil {
 		return
 	}
-	name := string(h.key)
-	sh.removeWatches(name, func(each watch) bool {
-		if each.db != h.db && each.db != AnyDB {
+	sh.fireWatches(string(h.Name()), event, h.DB())
+}
+
+// announceEverything tells all watchers that any key may have changed.
+func (tx *Tx) announceEverything() {
+	tx.announceFlush()
+	for i := range tx.store.shards {
+		sh := &tx.store.shards[i]
+		sh.mu.Lock()
+		for name := range sh.watches {
+			sh.fireWatches(name, Event{Key: []byte(name), By: tx}, AnyDB)
+		}
+		sh.mu.Unlock()
+	}
+}
+
+// fireWatches ends the watches of a key with an event. The shard's mutex is held.
+func (s *shard) fireWatches(name string, event Event, db int) {
+	s.removeWatches(name, func(each watch) bool {
+		if each.db != db && each.db != AnyDB && db != AnyDB {
 			return false
 		}
 		each.watcher.notify(event) // first, since Forget waits only for the keys that are still listed

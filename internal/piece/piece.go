@@ -239,3 +239,14 @@ type Scratch interface {
 type Fault struct {
 	Err error
 }
+
+// Recover is deferred to turn a [Fault] into an error. Any other panic goes on.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		fault, isFault := cause.(Fault)
+		if !isFault {
+			panic(cause)
+		}
+		*err = fault.Err
+	}
+}

@@ -27,7 +27,7 @@ func findBlock(blocks *bolt.Cursor, key []byte, space SpaceID, hash uint64) (blo
 		}
 		return b, err
 	}
-	// Only a space that was never folded into may lack a block.
+	// Only a space that was never merged into may lack a block.
 	if blocks.Bucket().Tx().Bucket(countsBucket).Get(appendKey(key[:0], uint64(space))) != nil {
 		return block{}, errGap
 	}

@@ -13,6 +13,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/storage/internal/folder"
 )
 
 // Proceed learns the bytes done and their total. Its error stops the work.
@@ -24,10 +25,10 @@ func Inspect(path string, progress Proceed) (*DB, error) {
 	db := &DB{path: path}
 	// The lock comes first: a file that is being written would look damaged.
 	opened := db.openBoltWith(&bolt.Options{ReadOnly: true, Timeout: time.Millisecond})
-	if errors.Is(opened, ErrInUse) {
+	if errors.Is(opened, folder.ErrInUse) {
 		return nil, opened
 	}
-	err := db.surveyPages(progress)
+	err := db.verifyPages(progress)
 	if opened != nil {
 		return nil, cmp.Or(err, opened)
 	}
@@ -40,7 +41,7 @@ func Inspect(path string, progress Proceed) (*DB, error) {
 	return db, nil
 }
 
-// Check verifies every checksum and how the buckets agree, in constant memory.
+// Check verifies every checksum and how the buckets agree, one block at a time.
 // It passes the records in use to verify, and returns their number, counting
 // none that are only staged.
 func (db *DB) Check(verify func(Record) error, progress Proceed) (keys int64, err error) {
@@ -67,7 +68,7 @@ type checker struct {
 	done     int64
 
 	counted map[SpaceID]Counts // of the spaces in use that have blocks
-	staged  bool               // a published stage waits to be folded
+	staged  bool               // a published stage waits to be merged
 	// balance sums a hash of each reference to a piece, less those that the refs
 	// bucket knows of. It ends at zero if they agree.
 	balance uint64
@@ -115,9 +116,6 @@ func (c *checker) blocks() error {
 		counts := c.counted[id]
 		err := eachRecord(b, func(r Record) error {
 			counts.Keys, counts.Expiring = counts.Keys+1, counts.Expiring+one(r.Deadline != 0)
-			for _, id := range distinct(r.Pieces.IDs()) {
-				c.refer(id, 1)
-			}
 			if !inUse {
 				return nil
 			}
@@ -125,6 +123,13 @@ func (c *checker) blocks() error {
 		})
 		if inUse {
 			c.counted[id] = counts
+		}
+		if err != nil {
+			return err
+		}
+		references, err := b.references(c.tx.Bucket(piecesBucket))
+		for _, id := range references {
+			c.refer(id, 1)
 		}
 		return err
 	})
@@ -188,9 +193,9 @@ func (c *checker) pieces() error {
 	refs := c.tx.Bucket(refsBucket).Cursor()
 	counted, _ := refs.First()
 	err := c.each(piecesBucket, func(key, _ []byte) error {
-		if id := piece.ID(keyPart(key, 0)); bytes.Equal(key, counted) && id < c.state.nextPiece {
+		if id := piece.ID(keyPart(key, 0)); bytes.Equal(key, counted) && id.Serial() < c.state.nextPiece {
 			counted, _ = refs.Next()
-		} else if id < c.state.nextPiece && !c.staged {
+		} else if id.Serial() < c.state.nextPiece && !c.staged {
 			return flaw(fmt.Sprintf("piece %d has no count of references", id))
 		}
 		return nil
@@ -204,7 +209,7 @@ func (c *checker) pieces() error {
 func (c *checker) references() error {
 	err := cmp.Or(
 		c.each(releasedBucket, func(_, body []byte) error {
-			for _, id := range PieceList(body).IDs() {
+			for _, id := range piece.List(body).IDs() {
 				c.refer(id, 1)
 			}
 			return nil

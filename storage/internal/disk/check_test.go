@@ -16,11 +16,11 @@ import (
 func newFilled(t *testing.T) *fixture {
 	f := newFixture(t)
 	stage := f.stage()
-	id, err := stage.AddPiece(textPiece{text: "piece"})
+	id, err := stage.AddPiece(textPiece{text: "piece"}, nil)
 	f.must(err)
 	var records []Record
 	for i := range uint64(20) {
-		records = append(records, Record{Hash: i << 59, Type: 1, Pieces: NewPieceList([]piece.ID{id}), Value: bytes.Repeat([]byte("v"), os.Getpagesize())})
+		records = append(records, Record{Hash: i << 59, Type: 1, Pieces: piece.NewList([]piece.ID{id}), Value: bytes.Repeat([]byte("v"), os.Getpagesize())})
 	}
 	f.add(stage, records...)
 	f.finish(stage)
@@ -66,7 +66,7 @@ func TestPagesThatWouldMisleadBbolt(t *testing.T) {
 		if err == nil {
 			f.DB = db
 			f.publish(f.stage(Record{Hash: math.MaxUint64, Type: 1}))
-			_, err = f.Fold()
+			_, err = f.Merge()
 			err = errors.Join(err, f.Close())
 		}
 		if !errors.Is(checked, ErrDamaged) || !errors.Is(err, ErrDamaged) {

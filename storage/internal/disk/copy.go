@@ -25,7 +25,7 @@ type Frozen struct {
 	closed chan struct{}
 }
 
-// Freeze follows a finished [DB.Fold], and the close of the Frozen before. Only
+// Freeze follows a finished [DB.Merge], and the close of the Frozen before. Only
 // the writing goroutine may call it, but any may use the result while the writer
 // carries on.
 func (db *DB) Freeze() (*Frozen, error) {
@@ -104,7 +104,7 @@ func (c *copier) run() error {
 func (c *copier) findLost() (err error) {
 	defer c.from.db.guard(&err, trapFaults())
 	err = eachValue(c.from.tx, releasedBucket, func(_, body []byte) error {
-		c.lost = append(c.lost, PieceList(body).IDs()...)
+		c.lost = append(c.lost, piece.List(body).IDs()...)
 		return nil
 	})
 	blocks := c.from.tx.Bucket(blocksBucket).Cursor()
@@ -114,8 +114,11 @@ func (c *copier) findLost() (err error) {
 			continue
 		}
 		var b block
-		b, err = decodeBlock(key, value)
-		c.lost = b.appendReferences(c.lost)
+		var lost []piece.ID
+		if b, err = decodeBlock(key, value); err == nil {
+			lost, err = b.references(c.from.tx.Bucket(piecesBucket))
+		}
+		c.lost = append(c.lost, lost...)
 		key, value = blocks.Next()
 	}
 	slices.Sort(c.lost)

@@ -5,8 +5,8 @@
 //	meta      "state"                  a State
 //	blocks    space, highest hash      lowest hash, then the records in that range
 //	counts    space                    keys, keys with a deadline
-//	pieces    piece id                 one piece of a large value
-//	refs      piece id                 how many records refer to it
+//	pieces    piece id                 one piece of a large value, or a page of its tree
+//	refs      piece id                 how often records refer to it, through pages or directly
 //	stage     checkpoint, sequence     space, then changed records in hash order
 //	released  sequence                 pieces that have lost one reference each
 //
@@ -21,8 +21,8 @@
 // in transactions of bounded size. A [Stage] stores new pieces and changed
 // records where no lookup sees them, and first sweeps away as much garbage as it
 // needs room. [Stage.Publish] makes them count, together with the journal
-// position. [DB.Fold] merges the records into their blocks. [Open] drops a stage
-// that was not published and folds one that was.
+// position. [DB.Merge] merges the records into their blocks. [Open] drops a stage
+// that was not published and merges one that was.
 package disk
 
 import (
@@ -43,12 +43,11 @@ import (
 )
 
 // Format is the version of the database file and of its journal's records.
-const Format = 1
+const Format = 2
 
 // Reasons why a database file cannot be used. Errors wrap them with its name.
 var (
 	ErrDamaged = errors.New("the database file is damaged")
-	ErrInUse   = errors.New("the folder is in use by another Bitroll")
 	ErrFormat  = errors.New("the database file has a format that this version cannot read")
 )
 
@@ -73,7 +72,7 @@ type DB struct {
 
 // Create makes an empty database file. It appears whole or not at all, so an
 // empty file is always a damaged one.
-func Create(dir folder.Folder, name string) error {
+func Create(dir folder.Folder, name string, seed uint64) error {
 	draftName := name + ".new"
 	empty, err := dir.Create(draftName)
 	if err != nil {
@@ -86,11 +85,9 @@ func Create(dir folder.Folder, name string) error {
 	if err := draft.openBolt(0); err != nil {
 		return err
 	}
-	err = draft.update(func(w *writer) error {
-		return w.tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(Format)))
-	}, bucketNames...)
+	err = draft.update(func(*writer) error { return nil }, bucketNames...)
 	if err == nil {
-		err = draft.SetState(State{Database: rand.Uint64(), Seed: rand.Uint64(), nextPiece: 1})
+		err = draft.SetState(State{Database: rand.Uint64(), Seed: seed, nextPiece: 1})
 	}
 	if err := errors.Join(err, draft.Close()); err != nil {
 		return err
@@ -106,14 +103,14 @@ func Open(dir folder.Folder, name string) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{dir: dir, path: path, reserve: standardReserve, sizeAtSweep: info.Size()}
-	if err := db.surveyPages(nil); err != nil {
+	if err := db.verifyPages(nil); err != nil {
 		return nil, err
 	}
 	if err := db.openBolt(info.Size()); err != nil {
 		return nil, err
 	}
-	fold := func() error { _, err := db.Fold(); return err }
-	for _, step := range []func() error{db.loadState, db.sync, db.dropUnpublished, fold} {
+	merge := func() error { _, err := db.Merge(); return err }
+	for _, step := range []func() error{db.loadState, db.sync, db.dropUnpublished, merge} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, db.Close())
 		}
@@ -169,7 +166,7 @@ func (db *DB) openBoltWith(options *bolt.Options) (err error) {
 	defer db.guard(&err, trapFaults())
 	db.readers.changed.L = &db.readers.mu
 	if db.bolt, err = bolt.Open(db.path, 0o600, options); errors.Is(err, bolterrors.ErrTimeout) {
-		return fmt.Errorf("%s: %w", filepath.Dir(db.path), ErrInUse)
+		return fmt.Errorf("%s: %w", filepath.Dir(db.path), folder.ErrInUse)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", db.path, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/folder"
 )
 
@@ -26,7 +27,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{DB: &DB{dir: folder.OS(t.TempDir())}, t: t}
-	f.must(Create(f.dir, testFile))
+	f.must(Create(f.dir, testFile, 1))
 	f.open()
 	t.Cleanup(func() { _ = f.Close() })
 	return f
@@ -72,7 +73,7 @@ func (f *fixture) publish(stage *Stage) {
 
 func (f *fixture) finish(stage *Stage) (released []piece.ID) {
 	f.publish(stage)
-	released, err := f.Fold()
+	released, err := f.Merge()
 	f.must(err)
 	return released
 }
@@ -101,9 +102,14 @@ type textPiece struct {
 	text string
 }
 
-func (p textPiece) Encode(dst []byte) []byte { return append(dst, p.text...) }
+func (p textPiece) Encode(dst []byte, children []piece.ID) []byte {
+	if children != nil {
+		dst = wire.AppendBytes(dst, piece.NewList(children))
+	}
+	return append(dst, p.text...)
+}
 
-func TestFoldAgreesWithMap(t *testing.T) {
+func TestMergeAgreesWithMap(t *testing.T) {
 	f := newFixture(t)
 	rng := rand.New(rand.NewPCG(3, 4))
 	// Keys collide in threes, and some lie at the ends of the range or side by side.
@@ -143,9 +149,9 @@ func TestOpenDropsOrFinishesAStage(t *testing.T) {
 	for _, published := range []bool{false, true} {
 		f := newFixture(t)
 		stage := f.stage()
-		id, err := stage.AddPiece(textPiece{text: "piece"})
+		id, err := stage.AddPiece(textPiece{text: "piece"}, nil)
 		f.must(err)
-		f.add(stage, Record{Key: []byte("k"), Type: 1, Value: []byte("v"), Pieces: NewPieceList([]piece.ID{id})})
+		f.add(stage, Record{Key: []byte("k"), Type: 1, Value: []byte("v"), Pieces: piece.NewList([]piece.ID{id})})
 		f.must(errors.Join(stage.endRun(), stage.flush()))
 		if published {
 			f.publish(stage)
@@ -161,12 +167,13 @@ func TestOpenDropsOrFinishesAStage(t *testing.T) {
 func TestPieceLivesWhileARecordRefersToIt(t *testing.T) {
 	f := newFixture(t)
 	stage := f.stage()
-	id, err := stage.AddPiece(textPiece{text: "shared"})
+	id, err := stage.AddPiece(textPiece{text: "shared"}, nil)
 	f.must(err)
-	holder := func(n uint64) Record { return Record{Hash: n, Type: 1, Pieces: NewPieceList([]piece.ID{id, id})} }
+	holder := func(n uint64) Record { return Record{Hash: n, Type: 1, Pieces: piece.NewList([]piece.ID{id, id})} }
 	f.add(stage, holder(1))
 	f.finish(stage)
-	for _, changes := range [][]Record{{{Hash: 1}, holder(2), holder(3)}, {{Hash: 2}}} {
+	f.finish(f.stage(holder(2), holder(3)))
+	for _, changes := range [][]Record{{{Hash: 1}}, {{Hash: 2}}} {
 		if released := f.finish(f.stage(changes...)); !slices.Equal(released, []piece.ID{id}) {
 			t.Errorf("released %v", released)
 		}
@@ -198,5 +205,45 @@ func TestDamageIsReported(t *testing.T) {
 	f.must(errors.Join(f.Close(), os.Truncate(f.path, 0)))
 	if _, err := Open(f.dir, testFile); !errors.Is(err, ErrDamaged) {
 		t.Errorf("empty file: %v", err)
+	}
+}
+
+func TestPagesKeepWhatLiesBelowThem(t *testing.T) {
+	f := newFixture(t)
+	stage := f.stage()
+	add := func(children ...piece.ID) piece.ID {
+		id, err := stage.AddPiece(textPiece{text: "x"}, children)
+		f.must(err)
+		return id
+	}
+	holder := func(hash uint64, root piece.ID) Record {
+		return Record{Hash: hash, Type: 1, Pieces: piece.NewList([]piece.ID{root})}
+	}
+	common, replaced := add(), add()
+	kept, changed := add(common, common), add(common, replaced)
+	root := add(kept, changed)
+	f.add(stage, holder(1, root))
+	f.finish(stage)
+
+	stage = f.stage()
+	add(add(add()))
+	f.must(stage.flush())
+	if f.reopen(); f.entriesIn(piecesBucket) != 5 {
+		t.Errorf("%d pieces after a stage that was never published", f.entriesIn(piecesBucket))
+	}
+
+	stage = f.stage()
+	f.add(stage, holder(1, add(kept, add(add()))))
+	if released := f.finish(stage); !slices.Equal(released, []piece.ID{common, replaced, changed, root}) {
+		t.Errorf("released %x", released)
+	}
+	f.must(f.sweep())
+	f.must(f.ReadPiece(common, func([]byte) error { return nil }))
+	if f.reopen(); f.entriesIn(piecesBucket) != 5 {
+		t.Errorf("%d pieces after a change", f.entriesIn(piecesBucket))
+	}
+	f.flush()
+	if f.must(f.sweep()); f.entriesIn(piecesBucket) != 0 {
+		t.Errorf("%d pieces after a flush", f.entriesIn(piecesBucket))
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"sort"
 )
 
-// leafGuard verifies the leaves that [survey] left unread, each before bbolt
+// leafGuard verifies the leaves that [verifier] left unread, each before bbolt
 // first rewrites it: bbolt would spread its damage to sound pages. It serves
 // one write transaction.
 type leafGuard struct {

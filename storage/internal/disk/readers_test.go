@@ -34,7 +34,7 @@ func (f *fixture) outgrow() (remaps int, err error) {
 	for doublings() == before && err == nil {
 		stage := f.NewStage(f.state.Epoch + 1)
 		for i := 0; i < 3000 && err == nil; i++ {
-			_, err = stage.AddPiece(textPiece{text: text})
+			_, err = stage.AddPiece(textPiece{text: text}, nil)
 		}
 		err = errors.Join(err, stage.Publish(f.State()))
 	}

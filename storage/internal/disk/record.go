@@ -5,9 +5,14 @@ import (
 	"cmp"
 	"encoding/binary"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/wire"
 )
+
+// Hash returns the hash that orders keys, in memory and on disk.
+func Hash(key []byte, seed uint64) uint64 { return xxh3.HashSeed(key, seed) }
 
 // Record is one key and its value. Those that the package hands out are valid
 // only during the call.
@@ -18,7 +23,7 @@ type Record struct {
 	// a staged record that deletes its key.
 	Type     byte
 	Deadline int64 // Unix milliseconds, or zero
-	Pieces   PieceList
+	Pieces   piece.List
 	Value    []byte
 }
 
@@ -85,7 +90,7 @@ func (e entry) tag() byte {
 	return rest[0]
 }
 
-func (e entry) pieces() PieceList {
+func (e entry) pieces() piece.List {
 	if e.tag()&hasPieces == 0 {
 		return nil
 	}
@@ -113,28 +118,4 @@ func compareEntries(a, b entry) int {
 	keyA, _ := a.split()
 	keyB, _ := b.split()
 	return bytes.Compare(keyA, keyB)
-}
-
-// PieceList is a series of piece IDs, each stored as its distance from the last.
-type PieceList []byte
-
-// NewPieceList encodes ids.
-func NewPieceList(ids []piece.ID) PieceList {
-	var list PieceList
-	var last piece.ID
-	for _, id := range ids {
-		list, last = binary.AppendVarint(list, int64(id-last)), id
-	}
-	return list
-}
-
-// IDs decodes the list.
-func (l PieceList) IDs() []piece.ID {
-	var ids []piece.ID
-	var id piece.ID
-	for r := wire.NewReader(l); r.More(); {
-		id += piece.ID(r.Varint())
-		ids = append(ids, id)
-	}
-	return ids
 }

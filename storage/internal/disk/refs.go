@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -12,31 +13,67 @@ import (
 // releaseSize bounds the pieces in one value of the released bucket.
 const releaseSize = 256
 
-// appendDifference appends the pieces that only after has to gained, and those
-// that only before has to lost. A record counts once for a piece that it repeats.
-func appendDifference(gained, lost, before, after []piece.ID) (_, _ []piece.ID) {
-	before, after = distinct(before), distinct(after)
-	for len(before) > 0 && len(after) > 0 {
-		switch {
-		case before[0] < after[0]:
-			lost, before = append(lost, before[0]), before[1:]
-		case before[0] > after[0]:
-			gained, after = append(gained, after[0]), after[1:]
-		default:
-			before, after = before[1:], after[1:]
-		}
+// tally counts references to pieces that are gained, or with a negative number lost.
+//
+// A record refers to the pieces that it lists, and to all that lies below those that
+// are pages. A piece counts once for each list that has it, however often.
+type tally map[piece.ID]int
+
+func (t tally) add(list piece.List, times int) {
+	ids := list.IDs()
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		t[id] += times
 	}
-	return append(gained, after...), append(lost, before...)
 }
 
-func distinct(ids []piece.ID) []piece.ID {
-	slices.Sort(ids)
-	return slices.Compact(ids)
+// descend adds what lies below the pages. It reads no page that is lost as often as
+// it is gained, so replacing a tree by a changed copy costs only the changed pages.
+// It goes on past a page that it cannot read, and returns the first such error.
+func (t tally) descend(pieces *bolt.Bucket) (err error) {
+	top := 0
+	for id := range t {
+		top = max(top, id.Height())
+	}
+	for height := top; height > 0; height-- {
+		for id, times := range t {
+			if id.Height() != height || times == 0 {
+				continue
+			}
+			key := newKey(uint64(id))
+			page, damage := unseal(key, pieces.Get(key))
+			t.add(piece.ChildrenOf(page), times)
+			err = cmp.Or(err, damage)
+		}
+	}
+	return err
+}
+
+// list returns, in order, each piece as often as its count has the given sign.
+func (t tally) list(sign int) (ids []piece.ID) {
+	for id, times := range t {
+		for range sign * times {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids) // bbolt is quadratic in unsorted insertions.
+	return ids
+}
+
+// references returns a piece once for each reference that b's records have to it.
+func (b block) references(pieces *bolt.Bucket) ([]piece.ID, error) {
+	t := tally{}
+	for rest := b.entries; len(rest) > 0; {
+		var e entry
+		e, rest = firstEntry(rest)
+		t.add(e.pieces(), 1)
+	}
+	err := t.descend(pieces)
+	return t.list(1), err
 }
 
 // retain adds a reference to each piece.
 func (w *writer) retain(ids []piece.ID) error {
-	slices.Sort(ids) // bbolt is quadratic in unsorted insertions.
 	for _, id := range ids {
 		key := newKey(uint64(id))
 		count, err := references(w.refs, key)
@@ -51,14 +88,14 @@ func (w *writer) retain(ids []piece.ID) error {
 }
 
 // release queues the loss of a reference to each piece. It must wait for the
-// end of the fold, as a later record may gain the same piece.
+// end of the merge, as a later record may gain the same piece.
 func (w *writer) release(ids []piece.ID) error {
 	for some := range slices.Chunk(ids, releaseSize) {
 		sequence, err := w.released.NextSequence()
 		if err != nil {
 			return err
 		}
-		if err := w.put(w.released, newKey(sequence), append(newValue(0), NewPieceList(some)...)); err != nil {
+		if err := w.put(w.released, newKey(sequence), append(newValue(0), piece.NewList(some)...)); err != nil {
 			return err
 		}
 	}

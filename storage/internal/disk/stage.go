@@ -3,11 +3,12 @@ package disk
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 
 	"github.com/bitroll/bitroll/internal/piece"
 )
 
-// runSize bounds a staged value, which is folded in a single transaction.
+// runSize bounds a staged value, which is merged in a single transaction.
 const runSize = 32 << 10
 
 // Stage is a checkpoint that does not count yet.
@@ -18,7 +19,7 @@ type Stage struct {
 	db        *DB
 	epoch     uint64
 	runs      uint64
-	nextPiece piece.ID
+	nextPiece uint64
 	space     SpaceID
 	run       []byte // records of space that are not yet in puts
 	puts      []stagedPut
@@ -36,11 +37,12 @@ func (db *DB) NewStage(epoch uint64) *Stage {
 	return &Stage{db: db, epoch: epoch, nextPiece: db.state.nextPiece}
 }
 
-// AddPiece stores a piece and returns its name. It can be read after Publish.
-func (s *Stage) AddPiece(p piece.Piece) (piece.ID, error) {
-	id := s.nextPiece
+// AddPiece stores a piece, after any children, and returns its name. It can be read
+// after Publish.
+func (s *Stage) AddPiece(p piece.Piece, children []piece.ID) (piece.ID, error) {
+	id := piece.NewID(s.nextPiece, piece.HeightAbove(children))
 	s.nextPiece++
-	s.scratch = p.Encode(s.scratch[:0])
+	s.scratch = p.Encode(s.scratch[:0], children)
 	return id, s.add(stagedPut{true, newKey(uint64(id)), append(newValue(len(s.scratch)), s.scratch...)})
 }
 
@@ -61,7 +63,7 @@ func (s *Stage) AddBatch(space SpaceID, b *Batch) error {
 }
 
 // Publish makes the stage count, and state the database's state. Lookups see
-// the staged records only after [DB.Fold].
+// the staged records only after [DB.Merge].
 func (s *Stage) Publish(state State) error {
 	if err := s.endRun(); err != nil {
 		return err
@@ -119,20 +121,22 @@ func (s *Stage) flush() error {
 
 // dropUnpublished deletes what a stage had stored when a crash came.
 func (db *DB) dropUnpublished() error {
-	if err := db.deleteFrom(stageBucket, newKey(db.state.Epoch+1)); err != nil {
-		return err
+	err := db.deleteRange(stageBucket, db.state.Epoch+1, math.MaxUint64)
+	for height := 0; height < piece.MaxHeight && err == nil; height++ {
+		err = db.deleteRange(piecesBucket, uint64(piece.NewID(db.state.nextPiece, height)), uint64(piece.NewID(0, height+1)))
 	}
-	return db.deleteFrom(piecesBucket, newKey(uint64(db.state.nextPiece)))
+	return err
 }
 
-func (db *DB) deleteFrom(bucket, first []byte) error {
-	if found, err := db.hasFrom(bucket, first); !found {
+// deleteRange deletes the keys whose first number is at least low and below end.
+func (db *DB) deleteRange(bucket []byte, low, end uint64) error {
+	if found, err := db.hasRange(bucket, low, end); !found {
 		return err
 	}
 	return db.repeat(func(w *writer) (bool, error) {
 		from := w.tx.Bucket(bucket)
-		key, value := from.Cursor().Seek(first)
-		if key == nil {
+		key, value := from.Cursor().Seek(newKey(low))
+		if key == nil || keyPart(key, 0) >= end {
 			return false, nil
 		}
 		if _, err := unseal(key, value); err != nil {
@@ -143,12 +147,14 @@ func (db *DB) deleteFrom(bucket, first []byte) error {
 	})
 }
 
-// hasFrom reports whether a bucket has a key from first on. Asking first saves
-// the two syncs of an empty commit.
-func (db *DB) hasFrom(bucket, first []byte) (found bool, err error) {
+// hasAny reports whether a bucket has a key. Asking first saves the two syncs of an
+// empty commit.
+func (db *DB) hasAny(bucket []byte) (bool, error) { return db.hasRange(bucket, 0, math.MaxUint64) }
+
+func (db *DB) hasRange(bucket []byte, low, end uint64) (found bool, err error) {
 	err = db.view(func(r *reader) error {
-		key, _ := r.tx.Bucket(bucket).Cursor().Seek(first)
-		found = key != nil
+		key, _ := r.tx.Bucket(bucket).Cursor().Seek(newKey(low))
+		found = key != nil && keyPart(key, 0) < end
 		return nil
 	})
 	return found, err

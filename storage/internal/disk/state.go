@@ -9,7 +9,6 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/journal"
 )
@@ -25,8 +24,18 @@ type State struct {
 	Epoch     uint64 // of the last published checkpoint
 	LastSpace SpaceID
 	Spaces    []Space
+	// Holds is the records whose effects the file has.
+	Holds journal.Coverage
+	// Import is how far the last import has come, in the store's own numbers.
+	Import byte
+	// Format1 is set while Run's journal is one that format 1 wrote, with the low
+	// byte of the Epoch that it left.
+	Format1 struct {
+		Journal bool
+		Epoch   byte
+	}
 
-	nextPiece piece.ID
+	nextPiece uint64 // a serial number
 }
 
 // SpaceID names one database between two flushes.
@@ -53,11 +62,17 @@ func (s State) uses(id SpaceID) bool {
 // State returns the current state. Only the writing goroutine may call it.
 func (db *DB) State() State { return db.state }
 
-// SetState stores a changed copy of [DB.State]. It commits twice, because bbolt
+// SetState stores a changed copy of [DB.State], which gives an older file the
+// present [Format]. It commits twice, because bbolt
 // silently falls back to the commit before when a meta page is damaged.
 func (db *DB) SetState(state State) error {
 	for range 2 {
-		err := db.update(func(w *writer) error { return w.put(w.meta, stateKey, state.encode(newValue(0))) })
+		err := db.update(func(w *writer) error {
+			if err := w.meta.Put(formatKey, []byte(strconv.Itoa(Format))); err != nil {
+				return err
+			}
+			return w.put(w.meta, stateKey, state.encode(newValue(0)))
+		})
 		if err != nil {
 			return err
 		}
@@ -77,7 +92,7 @@ func (db *DB) checkFormat() (err error) {
 		switch format, err := strconv.Atoi(string(meta.Get(formatKey))); {
 		case err != nil || format < 1:
 			return flaw("its format is unreadable")
-		case format != Format:
+		case format > Format:
 			return fmt.Errorf("%s: %w (%d, not %d); use the Bitroll version that wrote it, or a later one", db.path, ErrFormat, format, Format)
 		}
 		return nil
@@ -119,19 +134,18 @@ func (db *DB) loadState() error {
 
 func (s State) encode(dst []byte) []byte {
 	dst = wire.AppendBool(dst, s.Journaled)
-	for _, n := range []uint64{
-		s.Database, s.Seed, s.Run, uint64(s.Mark.File), uint64(s.Mark.Position),
-		s.Epoch, uint64(s.LastSpace), uint64(s.nextPiece), uint64(len(s.Spaces)),
-	} {
-		dst = binary.AppendUvarint(dst, n)
-	}
+	dst = wire.AppendNumbers(dst, s.Database, s.Seed, s.Run, uint64(s.Mark.File), uint64(s.Mark.Position),
+		s.Epoch, uint64(s.LastSpace), s.nextPiece, uint64(len(s.Spaces)))
 	for _, space := range s.Spaces {
-		for _, n := range []uint64{uint64(space.ID), uint64(space.Database), uint64(len(space.Deadlines))} {
-			dst = binary.AppendUvarint(dst, n)
-		}
+		dst = wire.AppendNumbers(dst, uint64(space.ID), uint64(space.Database), uint64(len(space.Deadlines)))
 		for _, deadline := range space.Deadlines {
 			dst = binary.AppendVarint(dst, deadline)
 		}
+	}
+	dst = append(wire.AppendBool(dst, s.Format1.Journal), s.Format1.Epoch, s.Import)
+	dst = wire.AppendNumbers(dst, uint64(s.Mark.Index), uint64(s.Holds.Through), uint64(len(s.Holds.Also)))
+	for _, index := range s.Holds.Also {
+		dst = wire.AppendNumbers(dst, uint64(index))
 	}
 	return dst
 }
@@ -141,7 +155,7 @@ func (s *State) decode(data []byte) error {
 	s.Journaled = r.Bool()
 	s.Database, s.Seed, s.Run = r.Uvarint(), r.Uvarint(), r.Uvarint()
 	s.Mark = journal.Mark{File: int(r.Uvarint()), Position: journal.Position(r.Uvarint())}
-	s.Epoch, s.LastSpace, s.nextPiece = r.Uvarint(), SpaceID(r.Uvarint()), piece.ID(r.Uvarint())
+	s.Epoch, s.LastSpace, s.nextPiece = r.Uvarint(), SpaceID(r.Uvarint()), r.Uvarint()
 	s.Spaces = make([]Space, r.Count())
 	for i := range s.Spaces {
 		space := Space{ID: SpaceID(r.Uvarint()), Database: int(r.Uvarint())}
@@ -150,6 +164,15 @@ func (s *State) decode(data []byte) error {
 			space.Deadlines[j] = r.Varint()
 		}
 		s.Spaces[i] = space
+	}
+	if !r.More() { // Format 1 ends here.
+		s.Format1.Journal, s.Format1.Epoch = true, byte(s.Epoch)
+		return r.Err()
+	}
+	s.Format1.Journal, s.Format1.Epoch, s.Import = r.Bool(), r.Byte(), r.Byte()
+	s.Mark.Index, s.Holds.Through = journal.Index(r.Uvarint()), journal.Index(r.Uvarint())
+	for range r.Count() {
+		s.Holds.Also = append(s.Holds.Also, journal.Index(r.Uvarint()))
 	}
 	return r.Err()
 }

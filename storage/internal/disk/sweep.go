@@ -9,7 +9,7 @@ const standardReserve = 64 << 20
 
 // sweep deletes flushed spaces and the pieces that nothing refers to, but only
 // as far as the coming writes need their room. It must not run between a
-// [Stage.Publish] and the end of the [DB.Fold].
+// [Stage.Publish] and the end of the [DB.Merge].
 //
 // The file cannot shrink, so deleting more would gain nothing. It would only
 // lengthen the list of free pages, which bbolt keeps in memory, searches for each
@@ -23,7 +23,7 @@ func (db *DB) sweep() error {
 	if err != nil {
 		return err
 	}
-	if found, err := db.hasFrom(releasedBucket, nil); err != nil || !found && len(dead) == 0 {
+	if found, err := db.hasAny(releasedBucket); err != nil || !found && len(dead) == 0 {
 		return err
 	}
 	return db.repeat(func(w *writer) (bool, error) {
@@ -85,7 +85,7 @@ func (w *writer) sweepPieces(key, value []byte) error {
 	if err != nil {
 		return err
 	}
-	for _, id := range PieceList(list).IDs() {
+	for _, id := range piece.List(list).IDs() {
 		if err := w.drop(id); err != nil {
 			return err
 		}
@@ -103,20 +103,14 @@ func (w *writer) sweepBlock(space SpaceID) (gone bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if err := w.release(b.appendReferences(nil)); err != nil {
+	lost, err := b.references(w.pieces)
+	if err != nil {
+		return false, err
+	}
+	if err := w.release(lost); err != nil {
 		return false, err
 	}
 	w.cost += pageCost
 	w.free += int64(len(value))
 	return false, w.delete(w.blocks, key)
-}
-
-// appendReferences appends a piece once for each of b's records that refers to it.
-func (b block) appendReferences(ids []piece.ID) []piece.ID {
-	for rest := b.entries; len(rest) > 0; {
-		var e entry
-		e, rest = firstEntry(rest)
-		ids = append(ids, distinct(e.pieces().IDs())...)
-	}
-	return ids
 }

@@ -20,10 +20,10 @@ func (f *fixture) stageValues(stage *Stage, space SpaceID, first, end uint64, te
 		ids := make([]piece.ID, 4)
 		for i := range ids {
 			var err error
-			ids[i], err = stage.AddPiece(textPiece{text: strings.Repeat(text, testPieceSize/len(text))})
+			ids[i], err = stage.AddPiece(textPiece{text: strings.Repeat(text, testPieceSize/len(text))}, nil)
 			f.must(err)
 		}
-		batch.Add(&Record{Hash: hash, Type: 1, Pieces: NewPieceList(ids)})
+		batch.Add(&Record{Hash: hash, Type: 1, Pieces: piece.NewList(ids)})
 	}
 	f.must(stage.AddBatch(space, &batch))
 	return stage
@@ -63,7 +63,7 @@ func TestGarbageIsSweptAsItsRoomIsNeeded(t *testing.T) {
 				state := f.State()
 				state.Spaces = []Space{{ID: space}}
 				f.must(stage.Publish(state))
-				_, err := f.Fold()
+				_, err := f.Merge()
 				f.must(err)
 				if free, size := f.freeBytes(), f.Size(); free > full/4 || size > full+full/10 {
 					t.Fatalf("after %d records %d of %d bytes are free; the file had %d", first, free, size, full)
@@ -77,9 +77,11 @@ func TestGarbageIsSweptAsItsRoomIsNeeded(t *testing.T) {
 func TestCopyLeavesUnsweptGarbageBehind(t *testing.T) {
 	f := newFixture(t)
 	stage := f.stage()
-	shared, err := stage.AddPiece(textPiece{text: "shared"})
+	shared, err := stage.AddPiece(textPiece{text: "shared"}, nil)
 	f.must(err)
-	holder := func(hash uint64) Record { return Record{Hash: hash, Type: 1, Pieces: NewPieceList([]piece.ID{shared})} }
+	holder := func(hash uint64) Record {
+		return Record{Hash: hash, Type: 1, Pieces: piece.NewList([]piece.ID{shared})}
+	}
 	f.stageValues(stage, testSpace, 0, 10, "deleted")
 	f.add(stage, holder(10), holder(11), holder(12))
 	f.stageValues(stage, testSpace+1, 0, 10, "flushed")
@@ -89,7 +91,7 @@ func TestCopyLeavesUnsweptGarbageBehind(t *testing.T) {
 	state := f.State()
 	state.Spaces = []Space{{ID: testSpace}, {ID: testSpace + 1}}
 	f.must(stage.Publish(state))
-	_, err = f.Fold()
+	_, err = f.Merge()
 	f.must(err)
 	gone := make([]Record, 11)
 	for i := range gone {

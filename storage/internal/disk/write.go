@@ -67,7 +67,7 @@ func (db *DB) update(write func(*writer) error, create ...[]byte) (err error) {
 			tx: tx, meta: tx.Bucket(metaBucket), blocks: tx.Bucket(blocksBucket), counts: tx.Bucket(countsBucket),
 			pieces: tx.Bucket(piecesBucket), refs: tx.Bucket(refsBucket), stage: tx.Bucket(stageBucket), released: tx.Bucket(releasedBucket),
 		}
-		// New pieces only ever go at the end, so their pages need no spare room.
+		// New pieces only ever go at the end of those of their height, so their pages need no spare room.
 		w.pieces.FillPercent, w.refs.FillPercent = 1, 1
 		w.leaves = leafGuard{pages, db.unread, map[uint64]branch{}}
 		if w.free, err = pages.freeBytes(); err != nil {

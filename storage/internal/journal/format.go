@@ -43,10 +43,11 @@ var (
 type Position uint64
 
 // Mark is a position at the top of one of the two files, where a replay can
-// start. The zero Mark is the start of a new journal.
+// start. A new journal starts at position zero of file zero.
 type Mark struct {
 	File     int
 	Position Position
+	Index    Index // of the last record before it
 }
 
 // Identity ties a journal to one run of one database.

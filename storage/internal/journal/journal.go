@@ -26,21 +26,31 @@ type Journal struct {
 	mu      sync.Mutex
 	pending frame
 	end     Position
+	last    Index
+	// older and newer are where the two files start. Restart counts in restarts.
+	older, newer Mark
+	restarts     int
+	// epoch is the latest that any record has, and earlier covers those before it.
+	epoch   uint64
+	earlier Coverage
 
 	turn    sync.Mutex
 	done    sync.Cond // a leader has finished
 	leading bool
 	shared  atomic.Bool // somebody has waited for a leader
 	writing frame       // the leader's
+	wrote   Index       // the leader's: the last record that was written
 	claimed Position    // the leader's: what a file header says is synced
 
 	syncing sync.Mutex // of two syncs at once, only one would see a failure
 	failure atomic.Pointer[error]
 }
 
-// Create starts an empty journal in dir, replacing any that is there.
-func Create(dir folder.Folder, id Identity) (*Journal, error) {
-	j := &Journal{header: fileHeader{Identity: id, salt: rand.Uint64()}}
+// Create starts an empty journal in dir, replacing any that is there. Its first
+// record will follow the one with index last.
+func Create(dir folder.Folder, id Identity, last Index) (*Journal, error) {
+	j := &Journal{header: fileHeader{Identity: id, salt: rand.Uint64()}, last: last, wrote: last}
+	j.older, j.newer = Mark{Index: last}, Mark{Index: last}
 	j.done.L = &j.turn
 	var err error
 	for i, name := range fileNames {
@@ -54,10 +64,16 @@ func Create(dir folder.Folder, id Identity) (*Journal, error) {
 	return j, nil
 }
 
-// Append adds a record and returns the position after it. The caller must not
+// Append adds a record of an epoch, and returns the position after it. The caller must not
 // reuse a record of [LargeRecord] bytes or more.
-func (j *Journal) Append(record []byte) Position {
+func (j *Journal) Append(epoch uint64, record []byte) Position {
 	j.mu.Lock()
+	if epoch > j.epoch {
+		j.epoch, j.earlier = epoch, Coverage{Through: j.last}
+	}
+	if j.last++; epoch < j.epoch {
+		j.earlier.Also = append(j.earlier.Also, j.last)
+	}
 	j.end += Position(j.pending.add(record))
 	end := j.end
 	j.mu.Unlock()
@@ -69,6 +85,24 @@ func (j *Journal) End() Position {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.end
+}
+
+// Last returns the index of the last record.
+func (j *Journal) Last() Index {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.last
+}
+
+// Coverage returns the records of the epochs up to the one that ended last. The
+// writers of that one must have finished.
+func (j *Journal) Coverage(ended uint64) Coverage {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.epoch <= ended {
+		return Coverage{Through: j.last}
+	}
+	return j.earlier.With(Coverage{})
 }
 
 // Progress returns how far records are written, and how far synced.
@@ -99,9 +133,9 @@ func (j *Journal) gatherAndSync() error {
 	return j.syncPending()
 }
 
-// Settle syncs all records without holding up callers of Write, and notes that
+// Confirm syncs all records without holding up callers of Write, and notes that
 // in a file header, so that even damage to the last frame is recognised.
-func (j *Journal) Settle() error {
+func (j *Journal) Confirm() error {
 	if err := j.Write(j.End()); err != nil {
 		return err
 	}
@@ -128,11 +162,29 @@ func (j *Journal) Rotate() (Mark, error) {
 			return err
 		}
 		used := j.file().offset
-		mark = Mark{File: 1 - int(j.current.Load()), Position: Position(j.written.Load())}
+		mark = Mark{File: 1 - int(j.current.Load()), Position: Position(j.written.Load()), Index: j.wrote}
+		j.mu.Lock()
+		j.older, j.newer = j.newer, mark
+		j.mu.Unlock()
 		j.current.Store(int32(mark.File))
 		return j.file().reuse(2*used + zeroAhead)
 	})
 	return mark, err
+}
+
+// Restart is Rotate for a journal whose next record will follow the one with index
+// last, whatever came before. Nobody may append meanwhile.
+func (j *Journal) Restart(last Index) (Mark, error) {
+	mark, err := j.Rotate()
+	if mark.Index = last; err != nil {
+		return mark, err
+	}
+	return mark, j.lead(func() error {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.last, j.wrote, j.older, j.newer, j.restarts = last, last, mark, mark, j.restarts+1
+		return nil
+	})
 }
 
 // Close closes the files. Records that nobody waited for may be lost.
@@ -192,7 +244,7 @@ func (j *Journal) attempt(work func() error) error {
 
 func (j *Journal) writePending() error {
 	j.mu.Lock()
-	j.pending, j.writing = j.writing, j.pending
+	j.pending, j.writing, j.wrote = j.writing, j.pending, j.last
 	j.mu.Unlock()
 	size := j.writing.size
 	if size == 0 {

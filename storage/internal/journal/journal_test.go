@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 func create(t *testing.T) (*Journal, folder.OS) {
 	t.Helper()
 	dir := folder.OS(t.TempDir())
-	j, err := Create(dir, testIdentity)
+	j, err := Create(dir, testIdentity, 0)
 	must(t, err)
 	t.Cleanup(func() { _ = j.Close() })
 	return j, dir
@@ -33,7 +33,7 @@ func create(t *testing.T) (*Journal, folder.OS) {
 func syncEach(t *testing.T, j *Journal, records ...string) {
 	t.Helper()
 	for _, record := range records {
-		must(t, j.Sync(j.Append([]byte(record))))
+		must(t, j.Sync(j.Append(0, []byte(record))))
 	}
 }
 
@@ -68,8 +68,8 @@ func TestReplayFollowsRotationAndSkipsStaleFrames(t *testing.T) {
 	syncEach(t, j, "old 1", "old 2", "old 3")
 	first, err := j.Rotate()
 	must(t, err)
-	j.Append([]byte("before"))
-	j.Append([]byte(large))
+	j.Append(0, []byte("before"))
+	j.Append(0, []byte(large))
 	syncEach(t, j, "after")
 	requireRecords(t, dir, Mark{}, false, "old 1", "old 2", "old 3", "before", large, "after")
 
@@ -84,8 +84,8 @@ func TestReplayFollowsRotationAndSkipsStaleFrames(t *testing.T) {
 func TestUnsyncedDamageIsATornTail(t *testing.T) {
 	j, dir := create(t)
 	syncEach(t, j, "synced")
-	must(t, j.Write(j.Append([]byte("torn"))))
-	must(t, j.Write(j.Append([]byte("beyond the tear"))))
+	must(t, j.Write(j.Append(0, []byte("torn"))))
+	must(t, j.Write(j.Append(0, []byte("beyond the tear"))))
 	spoil(t, dir, "torn")
 	requireRecords(t, dir, Mark{}, true, "synced")
 }
@@ -95,7 +95,7 @@ func TestSyncedDamageIsAnError(t *testing.T) {
 		j, dir := create(t)
 		syncEach(t, j, "first", "last")
 		if record == "last" {
-			must(t, j.Settle())
+			must(t, j.Confirm())
 		}
 		spoil(t, dir, record)
 		if _, _, err := replay(dir, Mark{}); !errors.Is(err, ErrDamaged) {
@@ -131,7 +131,7 @@ func TestConcurrentWritersKeepTheirOrder(t *testing.T) {
 	for w := range writers {
 		wg.Go(func() {
 			for i := range each {
-				if err := j.Sync(j.Append(fmt.Append(nil, w, i))); err != nil {
+				if err := j.Sync(j.Append(0, fmt.Append(nil, w, i))); err != nil {
 					t.Error(err)
 				}
 			}
@@ -169,10 +169,64 @@ func (f *failingOnce) Sync() error {
 func TestFailedSyncIsNeverRetried(t *testing.T) {
 	j, _ := create(t)
 	j.files[0].File = &failingOnce{File: j.files[0].File}
-	position := j.Append([]byte("lost"))
+	position := j.Append(0, []byte("lost"))
 	for attempt := range 2 {
 		if j.Sync(position) == nil {
 			t.Errorf("attempt %d succeeded", attempt)
+		}
+	}
+}
+
+func TestCoverageHasExactlyTheRecordsOfItsEpochs(t *testing.T) {
+	j, _ := create(t)
+	epochs := []uint64{1, 1, 2, 2, 1, 2, 1, 1, 2}
+	for _, epoch := range epochs {
+		j.Append(epoch, nil)
+	}
+	for ended := uint64(1); ended <= 2; ended++ {
+		for i, epoch := range epochs {
+			if covered := j.Coverage(ended); covered.Has(Index(i+1)) != (epoch <= ended) {
+				t.Errorf("%+v after epoch %d, where record %d has epoch %d", covered, ended, i+1, epoch)
+			}
+		}
+	}
+	if both := j.Coverage(1).With(Coverage{Through: 4}); both.Through != 5 || !slices.Equal(both.Also, []Index{7, 8}) {
+		t.Errorf("%+v", both)
+	}
+}
+
+func TestTailReadsWhatIsSyncedUntilItIsOverwritten(t *testing.T) {
+	j, _ := create(t)
+	rotate := func() { _, err := j.Rotate(); must(t, err) }
+	read := func(tail *Tail) (got string, err error) {
+		err = tail.Read(func(i Index, record []byte) error { got += fmt.Sprint(i, string(record)); return nil })
+		return got, err
+	}
+	j.Append(0, []byte("a"))
+	syncEach(t, j, "b")
+	prompt, err := j.Tail(1)
+	must(t, err)
+	slow, err := j.Tail(1)
+	must(t, err)
+	rotate()
+	syncEach(t, j, "c")
+	must(t, j.Write(j.Append(0, []byte("d"))))
+	for _, want := range []string{"2b3c", "4d", ""} {
+		if got, err := read(prompt); got != want || err != nil {
+			t.Errorf("read %q, %v; want %q", got, err, want)
+		}
+		rotate()
+	}
+	_, tooOld := j.Tail(1)
+	_, tooNew := j.Tail(5)
+	_, overtaken := read(slow)
+	_, err = j.Restart(100)
+	must(t, err)
+	syncEach(t, j, "e")
+	_, restarted := read(prompt)
+	for i, err := range []error{tooOld, tooNew, overtaken, restarted} {
+		if !errors.Is(err, ErrGone) {
+			t.Errorf("case %d: %v", i, err)
 		}
 	}
 }

@@ -21,6 +21,19 @@ var (
 	ErrDamaged = errors.New("the journal is damaged")
 )
 
+// IsDamage reports whether an error wraps one of those reasons.
+func IsDamage(err error) bool {
+	return errors.Is(err, ErrDamaged) || errors.Is(err, ErrMissing) || errors.Is(err, ErrForeign)
+}
+
+// Advise adds the ways out to an error that [IsDamage].
+func Advise(err error) error {
+	if IsDamage(err) {
+		return fmt.Errorf("%w; put the right file back, restore a backup, or give up what cannot be read with: bitroll check --cut-journal", err)
+	}
+	return err
+}
+
 // Outcome describes a finished replay.
 type Outcome struct {
 	Records int
@@ -134,29 +147,53 @@ func (r *reader) blame(err error) error { return fmt.Errorf("%s: %w", r.path, er
 func (r *reader) replay(at Position, outcome *Outcome, apply func([]byte) error) (Position, error) {
 	var payload []byte
 	for {
-		h, ok, err := r.frameAt(r.offset)
-		if !ok || h.position != at || h.length == 0 || h.length > uint64(r.size-r.offset-frameHeaderSize) {
+		var ok bool
+		var err error
+		if payload, ok, err = r.readFrame(at, payload); !ok {
 			return at, err
 		}
-		payload = slices.Grow(payload[:0], int(h.length))[:h.length]
-		if _, err := r.file.ReadAt(payload, r.offset+frameHeaderSize); err != nil {
+		err = eachRecord(payload, func(record []byte) error {
+			err := apply(record)
+			if err == nil {
+				outcome.Records++
+			}
+			return err
+		})
+		if errors.Is(err, ErrDamaged) {
+			return at, fmt.Errorf("%w, after byte %d", err, r.offset)
+		} else if err != nil {
 			return at, err
 		}
-		if crc32.Checksum(payload, castagnoli) != h.checksum {
-			return at, nil
-		}
-		for records := wire.NewReader(payload); records.More(); outcome.Records++ {
-			record := records.Bytes()
-			if err := records.Err(); err != nil {
-				return at, fmt.Errorf("%w after byte %d: %w", ErrDamaged, r.offset, err)
-			}
-			if err := apply(record); err != nil {
-				return at, err
-			}
-		}
-		r.offset += frameHeaderSize + int64(h.length)
-		at += frameHeaderSize + Position(h.length)
+		r.offset += frameHeaderSize + int64(len(payload))
+		at += frameHeaderSize + Position(len(payload))
 	}
+}
+
+// readFrame returns the payload at the reader's offset, in buffer if that has room.
+// It reports false unless a whole frame with that position lies there.
+func (r *reader) readFrame(at Position, buffer []byte) (payload []byte, ok bool, err error) {
+	h, ok, err := r.frameAt(r.offset)
+	if !ok || h.position != at || h.length == 0 || h.length > uint64(r.size-r.offset-frameHeaderSize) {
+		return nil, false, err
+	}
+	payload = slices.Grow(buffer[:0], int(h.length))[:h.length]
+	if _, err := r.file.ReadAt(payload, r.offset+frameHeaderSize); err != nil {
+		return nil, false, err
+	}
+	return payload, crc32.Checksum(payload, castagnoli) == h.checksum, nil
+}
+
+func eachRecord(payload []byte, visit func(record []byte) error) error {
+	for records := wire.NewReader(payload); records.More(); {
+		record := records.Bytes()
+		if err := records.Err(); err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		if err := visit(record); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *reader) frameAt(offset int64) (h frameHeader, ok bool, err error) {

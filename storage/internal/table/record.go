@@ -7,6 +7,8 @@ import (
 
 const (
 	alignment = 4
+	// long in place of a value's length says that two bytes before the value have it.
+	long = 0xff
 
 	// The table's own flags.
 	moved       = 1 << 7
@@ -39,6 +41,9 @@ func (r Record) Contents() (deadline int64, value []byte) {
 		deadline = int64(binary.LittleEndian.Uint64(r[at:]))
 		at += 8
 	}
+	if r[1] == long {
+		return deadline, r[at+2:][:binary.LittleEndian.Uint16(r[at:])]
+	}
 	return deadline, r[at : at+int(r[1])]
 }
 
@@ -52,13 +57,20 @@ func (r Record) keyBounds() (start, end int) {
 
 func (r Record) size() int {
 	start, end := r.keyBounds()
-	return recordSize(end-start, int(r[1]), r[0]&hasDeadline != 0)
+	length := int(r[1])
+	if length == long {
+		_, value := r.Contents()
+		length = len(value)
+	}
+	return recordSize(end-start, length, r[0]&hasDeadline != 0)
 }
 
 func recordSize(keyLength, valueLength int, expires bool) int {
 	size := 2 + (bits.Len(uint(keyLength|1))+6)/7 + keyLength
 	// A month of days grows to four bytes without moving.
-	size += max(valueLength, 4)
+	if size += max(valueLength, 4); valueLength >= long {
+		size += 2
+	}
 	if expires {
 		size += 8
 	}
@@ -72,7 +84,7 @@ func (r Record) setKey(key []byte) {
 // Update replaces the record's deadline and value, if they take the same room.
 func (r Record) Update(deadline int64, value []byte) bool {
 	start, end := r.keyBounds()
-	fits := recordSize(end-start, len(value), deadline != 0) == recordSize(end-start, int(r[1]), r[0]&hasDeadline != 0)
+	fits := recordSize(end-start, len(value), deadline != 0) == r.size()
 	if fits {
 		r.set(deadline, value)
 	}
@@ -87,5 +99,9 @@ func (r Record) set(deadline int64, value []byte) {
 		binary.LittleEndian.PutUint64(r[at:], uint64(deadline))
 		at += 8
 	}
-	r[1] = byte(copy(r[at:], value))
+	if r[1] = byte(min(len(value), long)); r[1] == long {
+		binary.LittleEndian.PutUint16(r[at:], uint16(len(value)))
+		at += 2
+	}
+	copy(r[at:], value)
 }

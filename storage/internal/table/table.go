@@ -5,7 +5,7 @@
 // found through an open-addressed index, and neither holds a pointer:
 //
 //	slot    | low 32 bits of the hash | record's offset / 4 |
-//	record  | flags 1 | value length 1 | key length (uvarint) | key | [deadline 8] | value | padding to 4
+//	record  | flags 1 | value length 1 | key length (uvarint) | key | [deadline 8] | [long length 2] | value | padding to 4
 //
 // Records are never removed one by one. [Table.Retain] rebuilds the table
 // without the unwanted ones.
@@ -84,7 +84,7 @@ func (t *Table) Guess(hash uint64) Record {
 	return nil
 }
 
-// Put gives a key its deadline and value, of at most 255 bytes, and returns its
+// Put gives a key its deadline and value, of less than 64 KB, and returns its
 // record. The flags of an existing record stay; a new one has none.
 func (t *Table) Put(hash uint64, key []byte, deadline int64, value []byte) Record {
 	if t.count*maxLoadDenominator >= len(t.slots)*maxLoadNumerator {

@@ -23,7 +23,7 @@ func TestAgreesWithMap(t *testing.T) {
 			n := rng.IntN(2000)
 			key := strings.Repeat("k", n%3*70) + strconv.Itoa(n)
 			// Keys share hashes in pairs.
-			c := contents{uint64(n/2) * 0x9e3779b97f4a7c15, Flags(rng.IntN(64)), rng.Int64N(2) << 40, bytes.Repeat([]byte{byte(n)}, rng.IntN(12)*rng.IntN(23))}
+			c := contents{uint64(n/2) * 0x9e3779b97f4a7c15, Flags(rng.IntN(64)), rng.Int64N(2) << 40, bytes.Repeat([]byte{byte(n)}, rng.IntN(18)*rng.IntN(32))}
 			r := table.Put(c.hash, []byte(key), c.deadline, c.value)
 			if r.Flags() != want[key].flags {
 				t.Fatalf("Put changed the flags of %s", key)

@@ -1,4 +1,4 @@
-package storage
+package backup
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ var ErrOccupied = errors.New("the folder already holds data")
 // Restore makes dir, which need not exist, a store with the content of a
 // backup. The database appears only once it is whole and has passed [Check].
 func Restore(ctx context.Context, dir string, backup io.Reader, progress func(done, total int64)) (err error) {
-	lock, err := lockFolder(dir)
+	lock, err := folder.Lock(dir)
 	if err != nil {
 		return err
 	}
@@ -29,25 +29,19 @@ func Restore(ctx context.Context, dir string, backup io.Reader, progress func(do
 	if err := checkVacant(folder.OS(dir)); err != nil {
 		return err
 	}
-	d := draft{dir}
-	if err := d.begin(); err != nil {
+	d := Draft(dir)
+	defer func() { err = errors.Join(err, d.Discard()) }()
+	if err := d.Receive(ctx, backup, progress); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, d.discard()) }()
-	if err := d.unpack(contextReader{ctx, backup}, half(progress, 0)); err != nil {
+	if err := d.Edit(renewIdentity); err != nil {
 		return err
 	}
-	if err := d.check(ctx, half(progress, 1)); err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrBadBackup, err))
-	}
-	if err := d.renewIdentity(); err != nil {
-		return err
-	}
-	return d.install()
+	return d.Install()
 }
 
 func checkVacant(dir folder.Folder) error {
-	for _, name := range append(journal.FileNames(), databaseFile) {
+	for _, name := range append(journal.FileNames(), folder.DatabaseFile) {
 		if _, err := os.Lstat(dir.Path(name)); err == nil {
 			return fmt.Errorf("%s: %w", dir.Path(name), ErrOccupied)
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -57,8 +51,23 @@ func checkVacant(dir folder.Folder) error {
 	return nil
 }
 
-func (d draft) unpack(backup io.Reader, progress func(done, total int64)) error {
-	file, err := os.OpenFile(d.file(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+// Receive begins the draft with the database in a backup, and checks all of it.
+// progress may be nil.
+func (d Draft) Receive(ctx context.Context, backup io.Reader, progress func(done, total int64)) error {
+	if err := d.Begin(); err != nil {
+		return err
+	}
+	if err := d.unpack(contextReader{ctx, backup}, half(progress, 0)); err != nil {
+		return err
+	}
+	if err := d.check(ctx, half(progress, 1)); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrBadBackup, err))
+	}
+	return nil
+}
+
+func (d Draft) unpack(backup io.Reader, progress func(done, total int64)) error {
+	file, err := os.OpenFile(d.File(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -66,14 +75,10 @@ func (d draft) unpack(backup io.Reader, progress func(done, total int64)) error 
 }
 
 // renewIdentity keeps the original's journals from passing for the copy's.
-func (d draft) renewIdentity() error {
-	db, err := disk.Open(folder.OS(d.dir()), databaseFile)
-	if err != nil {
-		return err
-	}
+func renewIdentity(db *disk.DB) error {
 	state := db.State()
 	state.Database = rand.Uint64()
-	return errors.Join(db.SetState(state), db.Close())
+	return db.SetState(state)
 }
 
 // contextReader stops reading when its context ends.

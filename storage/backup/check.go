@@ -1,4 +1,4 @@
-package storage
+package backup
 
 import (
 	"context"
@@ -8,10 +8,11 @@ import (
 	"os"
 
 	"github.com/bitroll/bitroll/internal/piece"
-	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
+	"github.com/bitroll/bitroll/storage/internal/format1"
 	"github.com/bitroll/bitroll/storage/internal/journal"
+	"github.com/bitroll/bitroll/storage/types"
 )
 
 // Report describes a folder that [Check] has read.
@@ -38,9 +39,9 @@ func Check(ctx context.Context, dir string, progress func(done, total int64)) (R
 	report, err := inspect(ctx, dir, progress)
 	if err == nil && report.lostOneMeta {
 		err = fmt.Errorf("%s: %w (one of its two meta pages); all else is sound, and the next start repairs it",
-			folder.OS(dir).Path(databaseFile), disk.ErrDamaged)
+			folder.OS(dir).Path(folder.DatabaseFile), disk.ErrDamaged)
 	}
-	return report, adviseOnJournal(err)
+	return report, journal.Advise(err)
 }
 
 func inspect(ctx context.Context, dir string, progress func(done, total int64)) (report Report, err error) {
@@ -49,7 +50,7 @@ func inspect(ctx context.Context, dir string, progress func(done, total int64)) 
 		return func(done, total int64) error { show(done, total); return ctx.Err() }
 	}
 	files := folder.OS(dir)
-	path := files.Path(databaseFile)
+	path := files.Path(folder.DatabaseFile)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return report, fmt.Errorf("%s is missing; name the right folder, put the file back, or restore a backup", path)
 	}
@@ -63,12 +64,11 @@ func inspect(ctx context.Context, dir string, progress func(done, total int64)) 
 	for _, saved := range state.Spaces {
 		report.databases = max(report.databases, saved.Database+1)
 	}
-	keys := &Store{seed: state.Seed}
 	report.Keys, err = db.Check(func(r disk.Record) error {
-		if keys.hash(r.Key) != r.Hash {
+		if disk.Hash(r.Key, state.Seed) != r.Hash {
 			return errors.New("it is stored under a wrong hash")
 		}
-		return verifyValue(r, uncached{db})
+		return types.Verify(&r, state.Seed, piece.Uncached(db.ReadPiece))
 	}, pass(1))
 	if err == nil {
 		err = report.readJournal(files, state)
@@ -76,65 +76,16 @@ func inspect(ctx context.Context, dir string, progress func(done, total int64)) 
 	return report, err
 }
 
-func verifyValue(r disk.Record, source piece.Source) (err error) {
-	if r.Type == byte(KindString) {
-		return nil
-	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			fault, isFault := cause.(piece.Fault)
-			if !isFault {
-				panic(cause)
-			}
-			err = fault.Err
-		}
-	}()
-	value, err := decodeValue(r, source)
-	if err != nil {
-		return err
-	}
-	return value.Verify()
-}
-
-// uncached is a source of pieces that keeps none.
-type uncached struct{ db *disk.DB }
-
-func (u uncached) Read(id piece.ID, decode func([]byte) error) error {
-	return u.db.ReadPiece(id, decode)
-}
-
-func (uncached) Crowded() bool { return false }
-
-func (uncached) Loaded(p piece.Piece, _ int) { p.Evict() }
-
 func (r *Report) readJournal(dir folder.Folder, state disk.State) error {
 	if !state.Journaled {
 		return journal.CheckSpent(dir, state.Identity())
 	}
-	tx := new(Store).NewTx()
+	var parser types.Parser
 	outcome, err := journal.Replay(dir, state.Identity(), state.Mark, func(record []byte) error {
-		databases, err := tx.parseRecord(record)
-		r.databases = max(r.databases, databases)
+		operations, err := parser.Parse(format1.Operations(&state, record))
+		r.databases = max(r.databases, types.Databases(operations))
 		return err
 	})
 	r.Transactions, r.Torn = outcome.Records, outcome.Torn
 	return err
-}
-
-// parseRecord reads a journal record without applying it, and returns how many
-// databases it needs.
-func (tx *Tx) parseRecord(record []byte) (databases int, err error) {
-	r := wire.NewReader(record)
-	for r.Byte(); r.More(); tx.reset() {
-		op, db, key := opcode(r.Byte()), int(r.Uvarint()), r.Bytes()
-		if op == opRename || op == opCopy {
-			ahead := r
-			databases = max(databases, int(ahead.Uvarint())+1)
-		}
-		if tx.parseOperation(op, db, key, &r) == nil || r.Err() != nil {
-			return 0, wire.ErrMalformed
-		}
-		databases = max(databases, db+1)
-	}
-	return databases, r.Err()
 }

@@ -1,9 +1,8 @@
-package storage
+package backup
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -24,38 +23,15 @@ type Cut struct {
 
 // CutJournal is [Check], but gives up a journal from its first damage on, so that
 // the folder opens again. The transactions before that go into the database file.
-func CutJournal(ctx context.Context, dir string, progress func(done, total int64)) (cut Cut, err error) {
-	if cut.Report, err = inspect(ctx, dir, progress); !isJournalDamage(err) {
+func CutJournal(ctx context.Context, dir string, recoverer Recoverer, progress func(done, total int64)) (cut Cut, err error) {
+	if cut.Report, err = inspect(ctx, dir, progress); !journal.IsDamage(err) {
 		return cut, err
 	}
 	cut.Damage = err
 	if cut.Originals, err = keepJournal(dir); err != nil {
 		return cut, err
 	}
-	s, err := Open(dir, Options{Databases: cut.databases, cutJournal: true})
-	if err != nil {
-		return cut, err
-	}
-	return cut, s.Close()
-}
-
-func isJournalDamage(err error) bool {
-	return errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrMissing) || errors.Is(err, journal.ErrForeign)
-}
-
-// judgeJournal decides what an error from reading the journal means for a start.
-func (o Options) judgeJournal(err error) error {
-	if o.cutJournal && isJournalDamage(err) {
-		return nil
-	}
-	return adviseOnJournal(err)
-}
-
-func adviseOnJournal(err error) error {
-	if isJournalDamage(err) {
-		return fmt.Errorf("%w; put the right file back, restore a backup, or give up what cannot be read with: bitroll check --cut-journal", err)
-	}
-	return err
+	return cut, recoverer(dir, cut.databases, true)
 }
 
 // keepJournal copies the journal's files into a new subfolder, durably.

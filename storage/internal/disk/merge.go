@@ -7,14 +7,14 @@ import (
 	"github.com/bitroll/bitroll/internal/piece"
 )
 
-// Fold merges the published stage into the blocks. Each staged run leaves in
+// Merge merges the published stage into the blocks. Each staged run leaves in
 // the transaction that merges it, so a crash repeats none. It returns the pieces
 // that records have let go of.
-func (db *DB) Fold() (released []piece.ID, err error) {
-	if found, err := db.hasFrom(stageBucket, nil); !found {
+func (db *DB) Merge() (released []piece.ID, err error) {
+	if found, err := db.hasAny(stageBucket); !found {
 		return nil, err
 	}
-	var f folding
+	var f merging
 	err = db.repeat(func(w *writer) (bool, error) {
 		key, value := w.stage.Cursor().First()
 		if key == nil {
@@ -24,7 +24,7 @@ func (db *DB) Fold() (released []piece.ID, err error) {
 		if err != nil {
 			return false, err
 		}
-		f = folding{writer: w, space: SpaceID(binary.LittleEndian.Uint64(run)), changes: run[8:], merged: f.merged}
+		f = merging{writer: w, space: SpaceID(binary.LittleEndian.Uint64(run)), changes: run[8:], merged: f.merged, references: tally{}}
 		if err := f.run(); err != nil {
 			return false, err
 		}
@@ -34,18 +34,19 @@ func (db *DB) Fold() (released []piece.ID, err error) {
 	return released, err
 }
 
-// folding merges one staged run.
-type folding struct {
+// merging merges one staged run.
+type merging struct {
 	*writer
 	space   SpaceID
 	changes []byte // the entries still to merge
 	merged  []byte
 
-	added        Counts
-	gained, lost []piece.ID
+	added      Counts
+	references tally
+	lost       []piece.ID
 }
 
-func (f *folding) run() error {
+func (f *merging) run() error {
 	cursor, key := f.blocks.Cursor(), make([]byte, 16)
 	for len(f.changes) > 0 {
 		b, err := findBlock(cursor, key, f.space, entry(f.changes).hash())
@@ -77,14 +78,18 @@ func (f *folding) run() error {
 	if err := f.addCounts(); err != nil {
 		return err
 	}
-	if err := f.retain(f.gained); err != nil {
+	// What lies below a damaged page is neither gained nor lost, so it stays in the
+	// file. Failing instead would keep every later checkpoint from finishing.
+	_ = f.references.descend(f.pieces)
+	f.lost = f.references.list(-1)
+	if err := f.retain(f.references.list(+1)); err != nil {
 		return err
 	}
 	return f.release(f.lost)
 }
 
 // merge appends b's entries to f.merged, with the changes in its range applied.
-func (f *folding) merge(b block) {
+func (f *merging) merge(b block) {
 	old := b.entries
 	for len(f.changes) > 0 && entry(f.changes).hash() <= b.high {
 		var change entry
@@ -120,16 +125,17 @@ func cutEntries(entries []byte, at entry) (before []byte, same entry, after []by
 	return entries[:len(entries)-len(after)], nil, after
 }
 
-func (f *folding) account(before, after entry) {
+func (f *merging) account(before, after entry) {
 	was, is := before.tag(), after.tag()
 	f.added.Keys += one(is != 0) - one(was != 0)
 	f.added.Expiring += one(is&hasDeadline != 0) - one(was&hasDeadline != 0)
 	if (was|is)&hasPieces != 0 {
-		f.gained, f.lost = appendDifference(f.gained, f.lost, before.pieces().IDs(), after.pieces().IDs())
+		f.references.add(before.pieces(), -1)
+		f.references.add(after.pieces(), +1)
 	}
 }
 
-func (f *folding) addCounts() error {
+func (f *merging) addCounts() error {
 	counts, err := readCounts(f.tx, f.space)
 	if err != nil {
 		return err

@@ -1,4 +1,9 @@
-package storage
+// Package backup looks after a store's files: it wraps, restores, checks and compacts
+// them. It exists for package storage and the bitroll command, and may change with them.
+//
+// It touches a folder only under that folder's lock, and changes its database only
+// by renaming a finished [Draft] over it.
+package backup
 
 import (
 	"bytes"
@@ -24,7 +29,8 @@ const (
 // ErrBadBackup is wrapped by the errors for what is not a whole, sound backup.
 var ErrBadBackup = errors.New("not a usable backup")
 
-func wrapBackup(database io.Reader, length int64) (backup io.Reader, size int64) {
+// Wrap returns the backup of a database file with that length, and its size.
+func Wrap(database io.Reader, length int64) (backup io.Reader, size int64) {
 	header := binary.BigEndian.AppendUint64([]byte(backupMagic), uint64(length))
 	sum := xxh3.New()
 	summed := io.TeeReader(io.MultiReader(bytes.NewReader(header), database), sum)
@@ -44,8 +50,8 @@ func (r *sumReader) Read(p []byte) (int, error) {
 	return r.sum.Read(p)
 }
 
-// VerifyBackup reads a backup to its end, and checks its length and checksum.
-func VerifyBackup(backup io.Reader, progress func(done, total int64)) error {
+// Verify reads a backup to its end, and checks its length and checksum.
+func Verify(backup io.Reader, progress func(done, total int64)) error {
 	return unwrapBackup(io.Discard, backup, progress)
 }
 

@@ -13,10 +13,10 @@ func (s pageSet) has(id uint64) bool { return id/64 < uint64(len(s)) && s[id/64]
 func (s pageSet) add(id uint64)      { s[id/64] |= 1 << (id % 64) }
 func (s pageSet) remove(id uint64)   { s[id/64] &^= 1 << (id % 64) }
 
-// survey verifies that no page is used twice, or both used and free. Unless it
+// verifier verifies that no page is used twice, or both used and free. Unless it
 // is thorough it passes over the leaves that hold users' data, which are nearly
 // the whole file, and leaves them to [leafGuard].
-type survey struct {
+type verifier struct {
 	pageFile
 	thorough      bool
 	progress      Proceed
@@ -24,9 +24,9 @@ type survey struct {
 	pagesTaken    uint64
 }
 
-// surveyPages is thorough if somebody follows its progress, or if a meta page is
+// verifyPages is thorough if somebody follows its progress, or if a meta page is
 // damaged: the other one may be of a commit whose pages were since reused.
-func (db *DB) surveyPages(progress Proceed) (err error) {
+func (db *DB) verifyPages(progress Proceed) (err error) {
 	defer db.guard(&err, trapFaults())
 	file, err := os.Open(db.path)
 	if err != nil {
@@ -37,7 +37,7 @@ func (db *DB) surveyPages(progress Proceed) (err error) {
 	if err != nil {
 		return err
 	}
-	s := survey{pageFile: pages, thorough: progress != nil || pages.oneMeta, progress: progress}
+	s := verifier{pageFile: pages, thorough: progress != nil || pages.oneMeta, progress: progress}
 	if err := s.run(); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (db *DB) surveyPages(progress Proceed) (err error) {
 	return err
 }
 
-func (s *survey) run() error {
+func (s *verifier) run() error {
 	s.taken, s.unread = make(pageSet, s.end/64+1), make(pageSet, s.end/64+1)
 	if err := s.take(0, 2); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *survey) run() error {
 	return nil
 }
 
-func (s *survey) take(first, count uint64) error {
+func (s *verifier) take(first, count uint64) error {
 	if first >= s.end || count > s.end-first {
 		return flaw(fmt.Sprintf("page %d lies past the end", first))
 	}
@@ -83,7 +83,7 @@ func usedTwice(id uint64) error { return flaw(fmt.Sprintf("page %d has two uses"
 
 // walk takes the pages of a tree and returns its height. It passes each leaf to
 // visit; without one, it reads only the first leaf under each branch.
-func (s *survey) walk(id uint64, b bounds, visit func(id uint64, leaf page) error) (height int, err error) {
+func (s *verifier) walk(id uint64, b bounds, visit func(id uint64, leaf page) error) (height int, err error) {
 	p, err := s.node(id, b)
 	if err == nil {
 		err = s.take(id, p.span())
@@ -108,7 +108,7 @@ func (s *survey) walk(id uint64, b bounds, visit func(id uint64, leaf page) erro
 }
 
 // buckets walks the buckets that a leaf of the root lists.
-func (s *survey) buckets(id uint64, leaf page) error {
+func (s *verifier) buckets(id uint64, leaf page) error {
 	for i := range leaf.count() {
 		name, bucket := leaf.key(i), leaf.value(i)
 		if !leaf.isBucket(i) || len(bucket) < headerSize {
@@ -154,7 +154,7 @@ func plainValues(id uint64, leaf page) error {
 	return nil
 }
 
-func (s *survey) takeFreePages() error {
+func (s *verifier) takeFreePages() error {
 	ids, err := s.readFreeList()
 	for ; err == nil && len(ids) > 0; ids = ids[8:] {
 		id := native.Uint64(ids)
@@ -165,7 +165,7 @@ func (s *survey) takeFreePages() error {
 	return err
 }
 
-func (s *survey) readFreeList() (ids []byte, err error) {
+func (s *verifier) readFreeList() (ids []byte, err error) {
 	p, start, count, err := s.freeListHead()
 	if err != nil {
 		return nil, err
@@ -180,7 +180,7 @@ func (s *survey) readFreeList() (ids []byte, err error) {
 }
 
 // checkNotWithinLeaf makes sure that an unread leaf before a free page ends in time.
-func (s *survey) checkNotWithinLeaf(free uint64) error {
+func (s *verifier) checkNotWithinLeaf(free uint64) error {
 	before := free - 1
 	for !s.taken.has(before) {
 		before--
