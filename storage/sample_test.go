@@ -166,6 +166,9 @@ type facts map[string]string
 
 func ask(tx *Tx, question string) (answer string, err error) {
 	db, topic := int(question[0]-'0'), question[2:]
+	if topic == "import" {
+		return fmt.Sprint(tx.store.ImportState()), nil
+	}
 	if key, ok := strings.CutPrefix(topic, "key "); ok {
 		err = run(tx, db, Read, func(tx *Tx) error { answer = describe(tx.Key([]byte(key))); return nil }, key)
 		return answer, err
@@ -185,13 +188,14 @@ func ask(tx *Tx, question string) (answer string, err error) {
 
 func (f *fixture) facts() facts {
 	f.t.Helper()
-	known := facts{"import": fmt.Sprint(f.ImportState())}
+	known := facts{}
 	learn := func(question string) string {
 		answer, err := ask(f.tx, question)
 		f.must(err)
 		known[question] = answer
 		return answer
 	}
+	learn("0 import")
 	for db := range sampleDatabases {
 		learn(fmt.Sprint(db, " size"))
 		learn(fmt.Sprint(db, " key doomed"))
