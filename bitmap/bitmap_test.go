@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"github.com/RoaringBitmap/roaring/v2"
 )
 
 func TestMatchesByteModel(t *testing.T) {
@@ -239,9 +237,6 @@ func TestChunkChangesForm(t *testing.T) {
 }
 
 func TestFindsTheEndOfARun(t *testing.T) {
-	if roaring.BitmapOf(65536).NextAbsentValue(65536) == 65537 {
-		t.Error("roaring's NextAbsentValue is mended, and may replace sparse.runEnd")
-	}
 	var b Bitmap
 	b.SetRange(2*chunkBytes-1000, bytes.Repeat([]byte{0xff}, 1001))
 	if got, _ := b.Find(false, 2*chunkBits-10, MaxOffset); got != 2*chunkBits+8 {

@@ -58,7 +58,7 @@ func longest(inputs []*Bitmap) (length uint64) {
 
 func combineShort(op Op, dst []byte, inputs []*Bitmap) {
 	var repeats [MaxShort]byte
-	foldBytes(op, dst, repeats[:len(dst)], len(inputs), func(i int) []byte { return inputs[i].short })
+	reduceBytes(op, dst, repeats[:len(dst)], len(inputs), func(i int) []byte { return inputs[i].short })
 }
 
 // invert adds the complement of p.

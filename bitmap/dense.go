@@ -71,7 +71,7 @@ func (d dense) word(i int) uint64 {
 // next returns the first offset at or after from that holds bit, or nowhere.
 func (d dense) next(bit bool, from uint64) uint64 {
 	size := uint64(len(d)) * 8
-	invert := -uint64(one(!bit))
+	invert := allOrNone(!bit)
 	wanted := ^uint64(0) >> (from % 8)
 	for at := from &^ 7; at < size; at += 64 {
 		if word := (d.word(int(at/8)) ^ invert) & wanted; word != 0 {

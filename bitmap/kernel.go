@@ -103,7 +103,10 @@ func mark[T position](dst *block, positions []T) {
 
 // sift keeps those of values whose bit in d is want.
 func sift(values []uint32, d dense, want bool) []uint32 {
-	n, drop := 0, byte(one(!want))
+	n, drop := 0, byte(1)
+	if want {
+		drop = 0
+	}
 	for _, at := range values {
 		var b byte
 		if int(at/8) < len(d) {

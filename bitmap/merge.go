@@ -34,21 +34,21 @@ func (m *merger[T]) combine(op Op) (result []T) {
 	case op == One && len(m.sets) > 2:
 		result = m.singles()
 	case op.setsFirstApart() && len(m.sets) > 2:
-		result = m.merge(op.rule(), m.sets[0], m.fold(Or.rule(), m.sets[1:]))
+		result = m.merge(op.rule(), m.sets[0], m.reduce(Or.rule(), m.sets[1:]))
 	default:
-		result = m.fold(op.rule(), m.sets)
+		result = m.reduce(op.rule(), m.sets)
 	}
 	m.reset()
 	return result
 }
 
-// fold merges by halves, so that each position is moved log n times.
-func (m *merger[T]) fold(r rule, sets [][]T) []T {
+// reduce merges by halves, so that each position is moved log n times.
+func (m *merger[T]) reduce(r rule, sets [][]T) []T {
 	if len(sets) == 1 {
 		return sets[0]
 	}
 	half := len(sets) / 2
-	return m.merge(r, m.fold(r, sets[:half]), m.fold(r, sets[half:]))
+	return m.merge(r, m.reduce(r, sets[:half]), m.reduce(r, sets[half:]))
 }
 
 // singles returns the positions that are in exactly one set.

@@ -1,5 +1,7 @@
 package bitmap
 
+import "math"
+
 // Op is an operation of BITOP. The numbers never change.
 type Op uint8
 
@@ -21,13 +23,33 @@ type rule struct{ left, both, right bool }
 // table returns r as bits: bit 1 for the left set alone, 2 for the right, 3 for both.
 func (r rule) table() int { return one(r.left)<<1 | one(r.right)<<2 | one(r.both)<<3 }
 
+// count returns the size of r over sets of a and b members, which have some in common.
+func (r rule) count(a, b, common int) uint64 {
+	n := 0
+	if r.left {
+		n += a - common
+	}
+	if r.both {
+		n += common
+	}
+	if r.right {
+		n += b - common
+	}
+	return uint64(n)
+}
+
 // masks returns r as the terms of a&left ^ b&(right ^ a&cross), for words a and b.
 func (r rule) masks() (left, right, cross uint64) {
 	left, right = allOrNone(r.left), allOrNone(r.right)
 	return left, right, left ^ right ^ allOrNone(r.both)
 }
 
-func allOrNone(all bool) uint64 { return -uint64(one(all)) }
+func allOrNone(all bool) uint64 {
+	if all {
+		return math.MaxUint64
+	}
+	return 0
+}
 
 // rule returns what op does to two inputs.
 func (op Op) rule() rule {
@@ -63,19 +85,22 @@ func (op Op) within(present, inputs int, firstPresent bool) (Op, bool) {
 	return op, present > 1 || op.rule().left
 }
 
-// foldBytes sets dst to op over n inputs. It uses repeats, which is as long as
+// reduceBytes sets dst to op over n inputs. It uses repeats, which is as long as
 // dst, for scratch.
-func foldBytes(op Op, dst, repeats []byte, n int, input func(i int) []byte) {
+func reduceBytes(op Op, dst, repeats []byte, n int, input func(i int) []byte) {
 	if op == One {
 		clear(repeats)
 	}
-	apart := one(op.setsFirstApart())
-	if n <= apart {
+	start := 0
+	if op.setsFirstApart() {
+		start = 1
+	}
+	if n <= start {
 		clear(dst)
 	}
-	for i := apart; i < n; i++ {
+	for i := start; i < n; i++ {
 		switch src := input(i); {
-		case i == apart:
+		case i == start:
 			dense(src).read(dst, 0)
 		case op == And:
 			andBytes(dst, src)

@@ -20,6 +20,14 @@ func (w *workspace) combineLists(op Op, operands []operand) {
 // combineChunk adds the result of op over two or more operands in the chunk at
 // first, by the cheapest means that their forms allow.
 func (w *workspace) combineChunk(op Op, first uint64, operands []operand) {
+	if suitsRoaring(op, w.countOnly, operands) {
+		w.combineWithRoaring(op, first, operands)
+	} else {
+		w.combineWithKernels(op, first, operands)
+	}
+}
+
+func (w *workspace) combineWithKernels(op Op, first uint64, operands []operand) {
 	if len(operands) == 2 && w.combinePair(op.rule(), first, &operands[0], &operands[1]) {
 		return
 	}
@@ -63,13 +71,7 @@ func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
 	if a.dense != nil || a.count > maxArray {
 		return false
 	}
-	values := a.values(w.inChunk.reserve(a.count))
-	if b.sparse != nil && a.count*lookupCost < b.count {
-		values = b.sparse.sift(values, r.both)
-	} else {
-		values = sift(values, b.bytes(w), r.both)
-	}
-	w.addValues(first, values)
+	w.addValues(first, sift(a.values(w.inChunk.reserve(a.count)), b.bytes(w), r.both))
 	w.inChunk.reset()
 	return true
 }
@@ -77,8 +79,7 @@ func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
 // combineDense adds the result of r over two dense operands, in one pass over them.
 func (w *workspace) combineDense(r rule, first uint64, a, b *operand) {
 	if w.countOnly {
-		common := countCommon(a.dense, b.dense)
-		w.count += uint64(one(r.left)*(a.count-common) + one(r.both)*common + one(r.right)*(b.count-common))
+		w.count += r.count(a.count, b.count, countCommon(a.dense, b.dense))
 		return
 	}
 	applyBytes(r, w.block[:], a.dense, b.dense)
@@ -114,7 +115,7 @@ func (w *workspace) combineAsBytes(op Op, first uint64, operands []operand) {
 	if op == Or {
 		w.unite(operands)
 	} else {
-		foldBytes(op, w.block[:], w.repeats[:], len(operands), func(i int) []byte { return operands[i].bytes(w) })
+		reduceBytes(op, w.block[:], w.repeats[:], len(operands), func(i int) []byte { return operands[i].bytes(w) })
 	}
 	w.addBytes(first, w.block[:])
 }
@@ -128,9 +129,14 @@ func (w *workspace) unite(operands []operand) {
 	var waiting [4][]byte
 	n := 0
 	for i := range operands {
-		if o := &operands[i]; o.dense == nil {
+		o := &operands[i]
+		if o.dense == nil {
 			o.mark(&w.block, w)
-		} else if waiting[n], n = o.dense, n+1; n == len(waiting) {
+			continue
+		}
+		waiting[n] = o.dense
+		n++
+		if n == len(waiting) {
 			orFour(w.block[:], &waiting)
 			n = 0
 		}

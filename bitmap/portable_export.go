@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
 )
 
 // Export returns the set bits in a portable format, each chunk as its smallest
@@ -16,7 +18,8 @@ func (b *Bitmap) Export(format Format, limit int) ([]byte, error) {
 	w := borrowWorkspace()
 	defer w.release()
 	measure := exporter{w: w, format: format}
-	if measure.run(p, limit); measure.size > limit {
+	measure.run(p, limit)
+	if measure.size > limit {
 		return nil, ErrExportTooLong
 	}
 	x := exporter{w: w, format: format, out: make([]byte, 0, measure.size)}
@@ -53,6 +56,7 @@ type exporter struct {
 	buckets uint64
 	pending []containerPlan // of the current bucket, whose header is not written yet
 	header  []byte
+	chunk   roaring.Bitmap
 }
 
 type containerPlan struct {
@@ -67,7 +71,8 @@ func (x *exporter) run(p *pieced, limit int) {
 		if len(x.pending) > 0 && x.pending[0].first/bucketBits != first/bucketBits {
 			x.endBucket()
 		}
-		if x.add(first, &o); x.size > limit {
+		x.add(first, &o)
+		if x.size > limit {
 			return
 		}
 	}
@@ -80,7 +85,37 @@ func (x *exporter) run(p *pieced, limit int) {
 }
 
 func (x *exporter) add(first uint64, o *operand) {
-	plan := containerPlan{first: first, count: o.count, size: min(2*o.count, chunkBytes)}
+	var plan containerPlan
+	if o.sparse != nil {
+		plan = x.addSparse(o.sparse)
+	} else {
+		plan = x.addPlain(o)
+	}
+	plan.first, plan.count = first, o.count
+	x.pending = append(x.pending, plan)
+	x.size += plan.size
+}
+
+// addSparse lets roaring choose and write the container.
+func (x *exporter) addSparse(s *sparse) containerPlan {
+	// Unlike Clone, Or shares a container that has not changed since it was built.
+	// RunOptimize then replaces it only in the copy.
+	smallest := &x.chunk
+	smallest.Clear()
+	smallest.Or(&s.bits)
+	smallest.RunOptimize()
+	plan := containerPlan{isRuns: smallest.HasRunCompression()}
+	plan.size = int(smallest.GetSerializedSizeInBytes()) - loneHeaderBytes(smallest)
+	if x.out != nil {
+		x.out = append(x.out, x.w.serialize(smallest)...)
+	}
+	return plan
+}
+
+// addPlain adds a chunk of plain bytes or of a list, which roaring would have to
+// convert and copy first.
+func (x *exporter) addPlain(o *operand) containerPlan {
+	plan := containerPlan{size: min(2*o.count, chunkBytes)}
 	var runs int
 	if o.dense != nil {
 		runs = o.dense.countRuns(plan.size/4 + 1)
@@ -91,13 +126,12 @@ func (x *exporter) add(first uint64, o *operand) {
 	if size := 2 + 4*runs; size < plan.size {
 		plan.size, plan.isRuns = size, true
 	}
-	x.pending, x.size = append(x.pending, plan), x.size+plan.size
 	switch {
 	case x.out == nil:
 	case plan.isRuns:
 		x.writeRuns(o, runs)
 	case o.count > maxArray:
-		o.bytes(x.w).read(x.w.block[:], 0)
+		o.dense.read(x.w.block[:], 0)
 		mirrorBytes(x.w.block[:])
 		x.out = append(x.out, x.w.block[:]...)
 	case o.dense != nil:
@@ -105,9 +139,10 @@ func (x *exporter) add(first uint64, o *operand) {
 	default:
 		x.writeArray(o.values(x.w.values[:]))
 	}
+	return plan
 }
 
-// writeRuns takes the runs of an operand that is not dense from the edges that add left.
+// writeRuns takes the runs of a list from the edges that addPlain left.
 func (x *exporter) writeRuns(o *operand, runs int) {
 	x.out = binary.LittleEndian.AppendUint16(x.out, uint16(runs))
 	if o.dense != nil {
@@ -139,7 +174,8 @@ func (x *exporter) endBucket() {
 }
 
 func (x *exporter) insert(at int, p []byte) {
-	if x.size += len(p); x.out != nil {
+	x.size += len(p)
+	if x.out != nil {
 		x.out = slices.Insert(x.out, at, p...)
 	}
 }
@@ -153,7 +189,9 @@ func appendBucketHeader(dst []byte, plans []containerPlan) []byte {
 			if i%8 == 0 {
 				dst = append(dst, 0)
 			}
-			dst[len(dst)-1] |= byte(one(plan.isRuns)) << (i % 8)
+			if plan.isRuns {
+				dst[len(dst)-1] |= 1 << (i % 8)
+			}
 		}
 	} else {
 		dst = binary.LittleEndian.AppendUint64(dst, cookieWithoutRuns|uint64(n)<<32)

@@ -53,6 +53,9 @@ func TestPortableFormatsMatchTheLibraries(t *testing.T) {
 		checkImport(t, succeed(narrow.ToBytes()), Portable32, want)
 		narrow.RunOptimize()
 		checkImport(t, succeed(narrow.ToBytes()), Portable32, want)
+		if !bytes.Equal(succeed(b.Export(Portable32, math.MaxInt)), succeed(narrow.ToBytes())) {
+			t.Fatalf("seed %d: the export differs from roaring's smallest", seed)
+		}
 
 		for range r.IntN(3) {
 			b.SetRange(pick[uint64](r, 1<<29-100, 1<<40, 1<<60-2*chunkBytes), patchwork(r, 2*chunkBytes))

@@ -8,10 +8,7 @@ type edges []uint32
 // edges appends the edges of an operand that is not dense.
 func (o *operand) edges(dst edges) edges {
 	if o.sparse != nil {
-		for first, end := range o.sparse.bits.Ranges() {
-			dst = append(dst, first, uint32(end))
-		}
-		return dst
+		return o.sparse.edges(dst)
 	}
 	for _, offset := range o.list {
 		at := uint32(offset & chunkMask)
@@ -20,6 +17,13 @@ func (o *operand) edges(dst edges) edges {
 		} else {
 			dst = append(dst, at, at+1)
 		}
+	}
+	return dst
+}
+
+func (s *sparse) edges(dst edges) edges {
+	for first, end := range s.bits.Ranges() {
+		dst = append(dst, first, uint32(end))
 	}
 	return dst
 }

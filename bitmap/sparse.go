@@ -2,7 +2,6 @@ package bitmap
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 )
@@ -33,6 +32,7 @@ const (
 	cookieWithoutRuns = 12346
 	cookieWithRuns    = 12347
 	headerBytes       = 16
+	runHeaderBytes    = 9 // before the count of runs
 	runHeaderPadding  = 5 // keeps the runs aligned
 )
 
@@ -51,7 +51,7 @@ func runHeader(count, runs int) []byte {
 	binary.LittleEndian.PutUint32(header, cookieWithRuns)
 	header[4] = 1 // the container holds runs
 	binary.LittleEndian.PutUint16(header[7:], uint16(count-1))
-	binary.LittleEndian.PutUint16(header[9:], uint16(runs))
+	binary.LittleEndian.PutUint16(header[runHeaderBytes:], uint16(runs))
 	return buf
 }
 
@@ -100,21 +100,7 @@ func (s *sparse) next(bit bool, from uint64) uint64 {
 	if bit {
 		return uint64(s.bits.NextValue(uint32(from))) // -1 is nowhere
 	}
-	if !s.bits.Contains(uint32(from)) {
-		return from
-	}
-	return s.runEnd(from)
-}
-
-// runEnd returns the offset after the run that holds from. It stands in for
-// NextAbsentValue, which gives wrong results.
-func (s *sparse) runEnd(from uint64) (end uint64) {
-	for _, end = range s.bits.Ranges() {
-		if end > from {
-			break
-		}
-	}
-	return end
+	return uint64(s.bits.NextAbsentValue(uint32(from)))
 }
 
 // values writes the set offsets to dst, which must have room, and returns them.
@@ -223,9 +209,4 @@ func decodeRuns(data []byte) (*sparse, bool) {
 		count, end = count+length, first+length
 	}
 	return viewSparse(append(runHeader(count, len(data)/4), data...)), true
-}
-
-// sift keeps those of values whose bit in s is want.
-func (s *sparse) sift(values []uint32, want bool) []uint32 {
-	return slices.DeleteFunc(values, func(value uint32) bool { return s.bits.Contains(value) != want })
 }

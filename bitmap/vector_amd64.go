@@ -76,7 +76,10 @@ func vectorMerge(m *arrayMerger, r rule, a, b array) (result array, done bool) {
 		binary.LittleEndian.PutUint16(sorted[i:], filler)
 	}
 	kept := selectAVX2(&padded[0], &sorted[0], n, allOrNone(r.left), allOrNone(r.both), keepShuffles)
-	return padded[:kept-one(r.both)*(-n&(groupBytes-1))], true
+	if r.both {
+		kept -= -n & (groupBytes - 1) // the filler
+	}
+	return padded[:kept], true
 }
 
 // keepShuffles holds, for each choice among eight values, the shuffle that moves

@@ -1,6 +1,9 @@
 package bitmap
 
-import "sync"
+import (
+	"bytes"
+	"sync"
+)
 
 // workspace is a builder and the scratch memory of one goroutine's job. One that
 // a panic interrupts is simply never released.
@@ -16,6 +19,7 @@ type workspace struct {
 	arrays   arrayMerger
 
 	left, right edges
+	serialized  bytes.Buffer
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
