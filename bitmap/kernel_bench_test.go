@@ -82,10 +82,11 @@ type benchOp struct {
 func compareTimes(b *testing.B, units int, ours, library func()) {
 	b.Helper()
 	var times [2][]time.Duration
+	r, ways := seeded(0), [2]func(){ours, library}
 	for b.Loop() {
-		for i, do := range []func(){ours, library} {
+		for _, i := range r.Perm(2) { // A fixed order can fall in step with the scheduler.
 			start := time.Now()
-			do()
+			ways[i]()
 			times[i] = append(times[i], time.Since(start))
 		}
 	}
@@ -218,7 +219,9 @@ func libraryCombine(op Op, inputs []*roaring.Bitmap) *roaring.Bitmap {
 			And: roaring.FastAnd, Or: roaring.FastOr, Xor: roaring.HeapXor,
 		}[op](inputs...)
 	}
-	return op.roaring(inputs[0], inputs[1])
+	return [...]func(a, b *roaring.Bitmap) *roaring.Bitmap{
+		And: roaring.And, Or: roaring.Or, Xor: roaring.Xor, Diff: roaring.AndNot,
+	}[op](inputs[0], inputs[1])
 }
 
 func randomIDs(r *rand.Rand, n int) []uint64 {

@@ -14,26 +14,31 @@ func suitsRoaring(op Op, countOnly bool, operands []operand) bool {
 		return op == And && !slices.ContainsFunc(operands, func(o operand) bool { return o.dense != nil })
 	}
 	a, b := &operands[0], &operands[1]
-	if a.dense != nil || b.dense != nil {
+	if a.sparse == nil || b.sparse == nil {
 		return false
 	}
-	anyRuns := a.hasRuns() || b.hasRuns()
-	if anyRuns && countOnly {
+	if countOnly && (a.hasRuns() || b.hasRuns()) {
 		return true
 	}
 	switch op {
 	case And, AndOr:
-		// Roaring skips through the longer array, all of which we would read.
-		return anyRuns || min(a.count, b.count)*lookupCost < max(a.count, b.count)
+		return andSuitsRoaring(a, b)
 	case Diff:
 		return diffSuitsRoaring(a, b)
 	case Diff1:
 		return diffSuitsRoaring(b, a)
 	default:
-		// Roaring is slow to Xor runs, and its Or loses on the few short runs of real data.
-		anyList := a.sparse == nil || b.sparse == nil
-		return anyList && !anyRuns
+		return false
 	}
+}
+
+// andSuitsRoaring reports whether roaring can skip through an array, all of which
+// our kernels would read.
+func andSuitsRoaring(a, b *operand) bool {
+	if a.hasRuns() || b.hasRuns() {
+		return a.hasRuns() != b.hasRuns()
+	}
+	return min(a.count, b.count)*lookupCost < max(a.count, b.count)
 }
 
 // diffSuitsRoaring is suitsRoaring for taking one operand from another.
@@ -52,28 +57,19 @@ func (w *workspace) combineWithRoaring(op Op, first uint64, operands []operand) 
 		w.count += op.rule().count(a.count, b.count, int(common))
 		return
 	}
-	result := op.roaring(a.asRoaring(w), b.asRoaring(w))
-	for i := 2; i < len(operands) && !result.IsEmpty(); i++ {
-		result.And(operands[i].asRoaring(w)) // Only And has more than two.
+	var result *roaring.Bitmap
+	switch op {
+	case Diff:
+		result = roaring.AndNot(a.asRoaring(w), b.asRoaring(w))
+	case Diff1:
+		result = roaring.AndNot(b.asRoaring(w), a.asRoaring(w))
+	default:
+		result = roaring.And(a.asRoaring(w), b.asRoaring(w))
+		for i := 2; i < len(operands) && !result.IsEmpty(); i++ {
+			result.And(operands[i].asRoaring(w))
+		}
 	}
 	w.addRoaring(first, result)
-}
-
-// roaring returns op over two bitmaps. These functions only read their inputs,
-// unlike the method Xor.
-func (op Op) roaring(a, b *roaring.Bitmap) *roaring.Bitmap {
-	switch op {
-	case And, AndOr:
-		return roaring.And(a, b)
-	case Or:
-		return roaring.Or(a, b)
-	case Diff:
-		return roaring.AndNot(a, b)
-	case Diff1:
-		return roaring.AndNot(b, a)
-	default:
-		return roaring.Xor(a, b)
-	}
 }
 
 // asRoaring returns an operand that is not dense, for reading.

@@ -50,29 +50,25 @@ func (w *workspace) combineWithKernels(op Op, first uint64, operands []operand) 
 
 // combinePair takes the shortcuts open to two operands, and reports whether any was.
 func (w *workspace) combinePair(r rule, first uint64, a, b *operand) bool {
-	if a.dense != nil && b.dense != nil {
+	// If the result is part of one operand, let that be a. Its bits can be looked up in b.
+	isPart := !r.left || !r.right
+	if isPart && (r.right || (r.both && b.count < a.count)) {
+		a, b, r.left, r.right = b, a, r.right, r.left
+	}
+	switch {
+	case a.dense != nil && b.dense != nil:
 		w.combineDense(r, first, a, b)
-		return true
-	}
-	if a.dense == nil && b.dense == nil && (a.hasRuns() || b.hasRuns()) {
+	case isPart && a.list != nil && b.sparse != nil && a.count*lookupCost < b.count:
+		w.addValues(first, b.sparse.sift(a.values(w.values[:]), r.both))
+	case a.dense == nil && b.dense == nil && (a.hasRuns() || b.hasRuns()):
 		w.combineRuns(r, first, a, b)
-		return true
-	}
-	if a.sparse != nil && b.sparse != nil && w.combineArrays(r, first, a.sparse, b.sparse) {
-		return true
-	}
-	if r.left && r.right {
+	case a.sparse != nil && b.sparse != nil && w.combineArrays(r, first, a.sparse, b.sparse):
+	case isPart && a.dense == nil && a.count <= maxArray:
+		w.addValues(first, sift(a.values(w.inChunk.reserve(a.count)), b.bytes(w), r.both))
+		w.inChunk.reset()
+	default:
 		return false
 	}
-	// The result is part of one operand. Let that be a, and look its bits up in b.
-	if r.right || (r.both && b.count < a.count) {
-		a, b = b, a
-	}
-	if a.dense != nil || a.count > maxArray {
-		return false
-	}
-	w.addValues(first, sift(a.values(w.inChunk.reserve(a.count)), b.bytes(w), r.both))
-	w.inChunk.reset()
 	return true
 }
 

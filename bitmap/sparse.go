@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 )
@@ -209,4 +210,9 @@ func decodeRuns(data []byte) (*sparse, bool) {
 		count, end = count+length, first+length
 	}
 	return viewSparse(append(runHeader(count, len(data)/4), data...)), true
+}
+
+// sift keeps those of values whose bit in s is want.
+func (s *sparse) sift(values []uint32, want bool) []uint32 {
+	return slices.DeleteFunc(values, func(value uint32) bool { return s.bits.Contains(value) != want })
 }
