@@ -33,6 +33,7 @@ const (
 	cookieWithoutRuns = 12346
 	cookieWithRuns    = 12347
 	headerBytes       = 16
+	runHeaderBytes    = 9 // before the count of runs
 	runHeaderPadding  = 5 // keeps the runs aligned
 )
 
@@ -51,7 +52,7 @@ func runHeader(count, runs int) []byte {
 	binary.LittleEndian.PutUint32(header, cookieWithRuns)
 	header[4] = 1 // the container holds runs
 	binary.LittleEndian.PutUint16(header[7:], uint16(count-1))
-	binary.LittleEndian.PutUint16(header[9:], uint16(runs))
+	binary.LittleEndian.PutUint16(header[runHeaderBytes:], uint16(runs))
 	return buf
 }
 
