@@ -48,7 +48,7 @@ run: build ## Build and start the server; ARGS="--port 6380" passes flags
 	bin/bitroll $(ARGS)
 
 demo: ## Serve the dashboard on a generated year of check-ins, in a temporary folder
-	go build -o bin/bitroll-demo ./cmd/bitroll-demo
+	go build -o bin/bitroll-demo ./internal/tools/demo
 	bin/bitroll-demo
 
 test: ## Run the tests
@@ -82,7 +82,7 @@ cross: ## Check that everything compiles for macOS and Windows
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
 
 dist: ## Build release archives and their checksums in dist/; PLATFORMS=linux/amd64 builds fewer
-	go run ./cmd/bitroll-dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
+	go run ./internal/tools/dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
 compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Compare with Redis, run its clients, and browse the dashboard in Chromium; ARGS="-seeds 100" compares more
 	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" VALKEY="$(abspath $(VALKEY))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
@@ -93,7 +93,7 @@ record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 
 # The servers keep their files under bin/ because /tmp is often memory, where a sync costs nothing.
 bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey kvrocks"; ARGS="-run SETBIT" picks rows
-	CGO_ENABLED=0 go build -o bin/bitroll-bench ./cmd/bitroll-bench
+	CGO_ENABLED=0 go build -o bin/bitroll-bench ./internal/tools/bench
 	bin/bitroll-bench -dir bin -chart bin/performance.svg -peers "$(foreach peer,$(PEERS),$(peer)=$($(peer)_binary))" $(ARGS)
 
 profile: ## Record the profile that guides the compiler; do so after changing a hot path

@@ -140,9 +140,9 @@ func (s *server) play(sc *script) error {
 	return c.play(sc)
 }
 
-// settle waits for background work to end, so that it cannot slow the next server's round,
+// awaitIdle waits for background work to end, so that it cannot slow the next server's round,
 // and returns the CPU time used so far.
-func (s *server) settle() (time.Duration, error) {
+func (s *server) awaitIdle() (time.Duration, error) {
 	const interval = 100 * time.Millisecond
 	used, err := cpuTime(s.pid)
 	for deadline := time.Now().Add(patience); err == nil; {

@@ -1,4 +1,4 @@
-// Command bitroll-demo serves the dashboard on a generated year of check-ins,
+// Command demo serves the dashboard on a generated year of check-ins,
 // from a temporary folder that it removes when it is stopped.
 package main
 

@@ -28,7 +28,7 @@ func (m memory) prepare(s *server) (sampler, error) {
 	}
 	return func(time.Duration) (sample, error) {
 		time.Sleep(time.Second) // for allocators to return what is free
-		if _, err := s.settle(); err != nil {
+		if _, err := s.awaitIdle(); err != nil {
 			return sample{}, err
 		}
 		used, err := anonymousMemory(s.pid)

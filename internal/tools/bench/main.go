@@ -1,4 +1,4 @@
-// Bitroll-bench measures Bitroll beside other servers and prints a Markdown table.
+// Command bench measures Bitroll beside other servers and prints a Markdown table.
 //
 // For each scene it starts and fills every server at the same durability. For each row
 // it lets them take turns for several rounds, and reports medians. A wrong reply fails the run.

@@ -17,7 +17,7 @@ func (walk) unit() unit { return unit{formatRate, higherWins} }
 func (w walk) prepare(s *server) (sampler, error) {
 	cursor := "0"
 	return func(round time.Duration) (sample, error) {
-		if _, err := s.settle(); err != nil {
+		if _, err := s.awaitIdle(); err != nil {
 			return sample{}, err
 		}
 		c, err := dial(s.addr)

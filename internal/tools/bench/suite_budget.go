@@ -34,7 +34,7 @@ func (sh shape) rows(what string) []row {
 	return []row{
 		{work: "GETBIT over " + what + " in 128 MB", scene: sc, target: 2, gauge: throughput{conns: 8, depth: 128, load: sh.read}},
 		{work: "SETBIT over " + what + " in 128 MB", scene: sc, target: 2, gauge: throughput{conns: 8, depth: 128, load: sh.write}},
-		{work: "loading, GETBIT, SETBIT, SCAN and BITOP on " + what, scene: sc, target: 1, bound: 2 * budget, gauge: peak{sh.survey}},
+		{work: "loading, GETBIT, SETBIT, SCAN and BITOP on " + what, scene: sc, target: 1, bound: 2 * budget, gauge: peak{sh.scanAndCombine}},
 		{work: "first reply with " + what, scene: sc, target: 0.1, against: emptyStart, gauge: elapsed{job: first, restart: true}},
 	}
 }
@@ -164,8 +164,8 @@ func (sh shape) write(s *script, p product, l lane) error {
 	return nil
 }
 
-// survey walks all keys and combines neighbours, which for a lone key leaves no bit.
-func (sh shape) survey(s *server) error {
+// scanAndCombine walks all keys and combines neighbours, which for a lone key leaves no bit.
+func (sh shape) scanAndCombine(s *server) error {
 	if err := scanAll(s, sh.keys); err != nil {
 		return err
 	}

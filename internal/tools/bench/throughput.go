@@ -90,7 +90,7 @@ func (t throughput) measure(s *server, loops []*loop, round time.Duration) (samp
 		}
 	}
 	runtime.GC() // now, and so not during the round
-	cpuBefore, err := s.settle()
+	cpuBefore, err := s.awaitIdle()
 	if err != nil {
 		return sample{}, err
 	}
@@ -107,7 +107,7 @@ func (t throughput) measure(s *server, loops []*loop, round time.Duration) (samp
 	}
 
 	// Background work that outlasts the round counts towards its CPU time.
-	cpuAfter, err := s.settle()
+	cpuAfter, err := s.awaitIdle()
 	var all histogram
 	for i := range counted {
 		all.merge(&latencies[i])

@@ -1,4 +1,4 @@
-// Command bitroll-dist builds the release archives. `make dist` runs it in the
+// Command dist builds the release archives. `make dist` runs it in the
 // repository's root. The same source, version and Go release give the same bytes.
 package main
 
