@@ -26,7 +26,7 @@ PHP           ?= php
 FUZZTIME ?= 20s
 
 # Using cmd/bitroll/default.pgo compiles every package once more, which only the real binary is worth.
-test race soak vet lint cross demo profile: export GOFLAGS += -pgo=off
+test purego race soak vet lint cross demo profile: export GOFLAGS += -pgo=off
 
 PEERS ?= redis valkey kvrocks
 redis_binary   = $(REDIS)
@@ -36,7 +36,7 @@ kvrocks_binary = $(KVROCKS)
 # $(call conda,prefix,package)
 conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
 
-.PHONY: help docs build run demo test race soak vet lint cross dist compat record bench profile
+.PHONY: help docs build run demo test purego race soak vet lint cross dist compat record bench profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-7s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -53,6 +53,11 @@ demo: ## Serve the dashboard on a generated year of check-ins, in a temporary fo
 
 test: ## Run the tests
 	go test -timeout 20m ./...
+
+# Only bitmap has assembly. Boards use its kernels, and the recorded cases reach them through the commands.
+purego: ## Test the portable code that runs in place of amd64's assembly, as on arm64
+	go test -tags purego -timeout 20m ./bitmap/...
+	go test -tags purego -timeout 20m -run TestRecordedCases ./server/compat
 
 race: ## Run the tests under the race detector
 	go test -race -timeout 40m ./...
