@@ -40,7 +40,7 @@ type Options struct {
 
 	// Zone decides what day it is for a check-in board that has no zone: by default
 	// the one that TZ names, or time.Local. Such a board takes Zone for good at its
-	// next change, unless Zone has no IANA name, as most of time.FixedZone's do not.
+	// next change: by its IANA name, or as a POSIX TZ rule if it has none.
 	Zone *time.Location
 	// LeaveZonesOpen keeps boards from taking Zone. It is for a tool that fills a
 	// folder which another server will serve.

@@ -17,7 +17,7 @@ const (
 // Settings are the rules of a board. The board itself heeds only Weekend: the
 // others tell its caller which changes to make.
 type Settings struct {
-	Zone     string // an IANA name, or empty for the caller's own zone
+	Zone     string // an IANA name or a POSIX TZ rule, or empty for the caller's own zone
 	DayStart int    // minutes after midnight at which the date changes
 	Window   int    // how many days back a make-up may reach
 	Quota    int    // how many days of one month a user may make up

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/internal/zone"
 )
 
 // boardCalendar is how a board turns instants into days.
@@ -30,54 +32,14 @@ func askCalendar(ctx context.Context, client *redis.Client, board string) (c boa
 		return c, err
 	}
 	c.dayStart = start.Sub(start.Truncate(24 * time.Hour))
-	c.zone, _ = time.LoadLocation(fmt.Sprint(settings.Val()["tz"])) // A file of plain dates needs none.
-	var instants, want []string
-	if c.zone == time.Local { // The server meant its own machine's, which has no name.
-		instants, want = c.sampleDayStarts()
-	}
-	days, err := askDays(ctx, client, board, append(instants, "today"))
+	name := fmt.Sprint(settings.Val()["tz"])
+	c.zone = cmp.Or(zone.LoadRule(name), zone.Load(name)) // A file of plain dates needs none.
+	rows, err := client.Do(ctx, "CHECKIN.DAILY", board, "today").Slice()
 	if err != nil {
 		return c, err
+	} else if len(rows) != 1 {
+		return c, fmt.Errorf("unexpected reply: %v", rows)
 	}
-	if c.today = days[len(want)]; !slices.Equal(days[:len(want)], want) {
-		c.zone = nil
-	}
+	c.today = rows[0].([]any)[0].(string)
 	return c, nil
-}
-
-// sampleDayStarts returns instants around the start of one day a week for ten years, and their days.
-func (c boardCalendar) sampleDayStarts() (instants, days []string) {
-	year, month, today := time.Now().Date()
-	for week := 1; week <= 520; week++ {
-		start := time.Date(year, month, today-7*week, 0, int(c.dayStart.Minutes()), 0, 0, c.zone)
-		_, offset := start.Zone()
-		if _, before := start.Add(-24 * time.Hour).Zone(); before != offset {
-			continue // After a clock change, the wall clock alone does not tell the day.
-		}
-		for _, at := range []time.Time{start.Add(-time.Second), start} {
-			instants = append(instants, at.Format(time.RFC3339))
-			days = append(days, at.UTC().Add(time.Duration(offset)*time.Second-c.dayStart).Format(time.DateOnly))
-		}
-	}
-	return instants, days
-}
-
-// askDays has the server read dates that are not in the future.
-func askDays(ctx context.Context, client *redis.Client, board string, dates []string) (days []string, err error) {
-	pipe := client.Pipeline()
-	for _, date := range dates {
-		pipe.Do(ctx, "CHECKIN.DAILY", board, date)
-	}
-	replies, err := pipe.Exec(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, reply := range replies {
-		rows, _ := reply.(*redis.Cmd).Slice()
-		if len(rows) != 1 {
-			return nil, fmt.Errorf("unexpected reply: %v", reply)
-		}
-		days = append(days, rows[0].([]any)[0].(string))
-	}
-	return days, nil
 }

@@ -71,9 +71,9 @@ func TestCSVImportDoesNotGuessAnotherMachinesZone(t *testing.T) {
 	const file = "user_id,date\n7,2024-10-01T12:00:00Z\n"
 	here := embed(t, server.Options{Dir: t.TempDir()})
 	expectImport(t, 0, "1 new check-in", file, "--port", here.port)
-	_, offset := time.Now().Zone()
-	away := embed(t, server.Options{Dir: t.TempDir(), Zone: time.FixedZone("Local", offset+3600)})
-	expectImport(t, 1, "depends on the server's time zone", file, "--port", away.port)
+	away := embed(t, server.Options{Dir: t.TempDir(), Zone: time.FixedZone("Local", 13*3600+60)})
+	expectImport(t, 0, "zone, <+1301>-13:01, gave the day of 1 timestamp", file, "--port", away.port)
+	expectCalendar(t, away, "0100")
 	expectImport(t, 0, "1 new check-in", "user_id,date\n7,2024-10-01\n", "--port", away.port)
 }
 

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
-	"github.com/bitroll/bitroll/internal/zone"
 	"github.com/bitroll/bitroll/server"
 	"github.com/bitroll/bitroll/storage"
 )
@@ -50,9 +49,6 @@ func serve(ctx context.Context, cfg config.Config, hangups <-chan os.Signal, std
 	defer onEach(hangups, func() { reload(log, open.encryption()) })()
 	if len(cfg.Ignored) > 0 {
 		log.Info("these directives have no effect here", "directives", strings.Join(cfg.Ignored, " "))
-	}
-	if zone.Name(local) == "" {
-		log.Warn("check-in boards cannot keep the machine's time zone, whose name is unknown; set one, such as TZ=Asia/Tokyo")
 	}
 
 	srv, err := server.Open(server.Options{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/bitroll/bitroll/internal/zone"
@@ -18,6 +17,5 @@ func machineZone() (*time.Location, error) {
 
 // describeZone returns a text such as "Asia/Tokyo (+09:00)".
 func describeZone(z *time.Location) string {
-	now := time.Now().In(z)
-	return cmp.Or(zone.Name(z), now.Format("MST")) + now.Format(" (-07:00)")
+	return zone.Identify(z) + time.Now().In(z).Format(" (-07:00)")
 }

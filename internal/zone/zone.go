@@ -1,7 +1,10 @@
-// Package zone finds time zones by their IANA names, and the names of zones.
+// Package zone turns a time zone into a text that means the same on any machine,
+// and back. The text is an IANA name or, failing that, a POSIX TZ rule. The package
+// reads only the clock, TZ and the machine's zone files.
 package zone
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,9 +70,37 @@ func honourTZ(local *time.Location, setting string) (*time.Location, error) {
 	return local, fmt.Errorf("TZ=%q is not a known time zone; try a name such as TZ=Asia/Tokyo", tz)
 }
 
-// Name returns a name under which [Load] finds a zone that keeps the same time,
+//go:embed names.txt
+var namesFile string
+
+func distinctNames() []string {
+	_, names, _ := strings.Cut(namesFile, "\n") // The first line is a comment.
+	return strings.Fields(names)
+}
+
+// Identify returns a text for any zone, which either [Load] or [LoadRule] reads.
+// A name is preferred, because it also covers earlier rules and later changes of law.
+func Identify(zone *time.Location) string {
+	if name := ownName(zone); name != "" {
+		return name
+	}
+	now := time.Now()
+	// A bare offset has no history, and is not the place that happens to share it.
+	if lastChange, _ := now.In(zone).ZoneBounds(); !lastChange.IsZero() {
+		for _, name := range distinctNames() {
+			// Only the abbreviation tells a few places apart, such as Tokyo and Jayapura.
+			named := Load(name)
+			if named != nil && now.In(named).Format("MST") == now.In(zone).Format("MST") && alike(zone, named, time.Unix(0, 0), now.AddDate(2, 0, 0)) {
+				return name
+			}
+		}
+	}
+	return ruleOf(zone, now)
+}
+
+// ownName returns a name under which [Load] finds a zone that keeps the same time,
 // or "" if none is known.
-func Name(zone *time.Location) string {
+func ownName(zone *time.Location) string {
 	if zone.String() == "Local" {
 		return firstAlike(zone, machineNames(localtime, "/etc/timezone"))
 	}
@@ -79,8 +110,9 @@ func Name(zone *time.Location) string {
 // firstAlike checks each name, because any may lie: a program can call a fixed
 // offset CET, and /etc/timezone can be out of date.
 func firstAlike(zone *time.Location, names []string) string {
+	now := time.Now()
 	for _, name := range names {
-		if named := Load(name); named != nil && alike(zone, named) {
+		if named := Load(name); named != nil && alike(zone, named, now.AddDate(-10, 0, 0), now.AddDate(2, 0, 0)) {
 			return named.String()
 		}
 	}
@@ -106,13 +138,15 @@ func namesInPath(path string) (names []string) {
 	return names
 }
 
-// alike reports whether two zones agree from ten years ago to two years ahead.
-func alike(a, b *time.Location) bool {
-	now := time.Now()
-	for at, since := now.AddDate(2, 0, 0), now.AddDate(-10, 0, 0); at.After(since); {
-		_, offsetA := at.In(a).Zone()
-		_, offsetB := at.In(b).Zone()
-		if offsetA != offsetB {
+func offsetAt(t time.Time) int {
+	_, offset := t.Zone()
+	return offset
+}
+
+// alike reports whether two zones have the same offset throughout a period.
+func alike(a, b *time.Location, since, until time.Time) bool {
+	for at := until; at.After(since); {
+		if offsetAt(at.In(a)) != offsetAt(at.In(b)) {
 			return false
 		}
 		startA, _ := at.In(a).ZoneBounds()

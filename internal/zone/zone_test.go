@@ -41,8 +41,8 @@ func TestNameIsOnlyOneThatKeepsTheSameTime(t *testing.T) {
 		time.FixedZone("UTC", 8*3600):                                  "",
 		time.FixedZone("", 0):                                          "",
 	} {
-		if got := Name(zone); got != want {
-			t.Errorf("Name(%q) = %q, want %q", zone, got, want)
+		if got := ownName(zone); got != want {
+			t.Errorf("ownName(%q) = %q, want %q", zone, got, want)
 		}
 	}
 }
@@ -74,5 +74,47 @@ func TestMachinesName(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+// withoutName returns a zone as Go reads it from a copy of its file.
+func withoutName(t *testing.T, name string) *time.Location {
+	t.Helper()
+	file, err := os.ReadFile(filepath.Join("/usr/share/zoneinfo", name))
+	if err != nil {
+		t.Skip("needs the machine's zone files:", err)
+	}
+	zone, err := time.LoadLocationFromTZData("Local", file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return zone
+}
+
+func TestIdentifyFindsTheNameOfACopiedFile(t *testing.T) {
+	for _, name := range []string{"Europe/Berlin", "Europe/Paris", "Asia/Shanghai", "Asia/Tokyo", "America/Sao_Paulo", "Africa/Casablanca"} {
+		// The machine's own name comes first if it keeps the same time.
+		if zone := withoutName(t, name); ownName(zone) == "" && Identify(zone) != name {
+			t.Errorf("got %s, want %s", Identify(zone), name)
+		}
+	}
+}
+
+func TestIdentifyInventsNoName(t *testing.T) {
+	const yearly = "<+01>-1<+02>-2,M3.5.0/2,M10.5.0/3" // Windows applies the present rule to all years.
+	for zone, want := range map[*time.Location]string{
+		time.UTC: "UTC", time.FixedZone("", 9*3600): "<+09>-9", time.FixedZone("CET", 3600): "<+01>-1", parseRule(yearly): yearly,
+	} {
+		if got := Identify(zone); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestEveryListedNameLoads(t *testing.T) {
+	for _, name := range distinctNames() {
+		if Load(name) == nil {
+			t.Errorf("%q is unknown", name)
+		}
 	}
 }

@@ -67,7 +67,7 @@ func (f *checkins) configure(c *call, args [][]byte) error {
 		return err
 	}
 	c.reply.Map(6)
-	c.textField("tz", cmp.Or(settings.Zone, c.engine.zone.name, c.engine.zone.String()))
+	c.textField("tz", cmp.Or(settings.Zone, c.engine.zone.name))
 	c.textField("daystart", fmt.Sprintf("%02d:%02d", settings.DayStart/60, settings.DayStart%60))
 	c.intField("window", settings.Window)
 	c.intField("quota", settings.Quota)

@@ -18,7 +18,7 @@ const (
 // serverZone is the zone of the boards that have none of their own.
 type serverZone struct {
 	*time.Location
-	name      string // its IANA name, or empty if none is known
+	name      string // its IANA name, or else its rule
 	forBoards string // the name that a board takes when it is changed; empty leaves it open
 }
 
@@ -27,7 +27,7 @@ func newServerZone(opts Options) serverZone {
 	if z.Location == nil {
 		z.Location, _ = zone.Machine() // A bad TZ leaves time.Local, as for the rest of the program.
 	}
-	z.name = zone.Name(z.Location)
+	z.name = zone.Identify(z.Location)
 	if !opts.LeaveZonesOpen {
 		z.forBoards = z.name
 	}
@@ -70,6 +70,9 @@ func (z *zoneCache) find(name []byte) (*time.Location, error) {
 func (z *zoneCache) ofBoard(settings checkin.Settings, server serverZone) (*time.Location, error) {
 	if settings.Zone == "" || settings.Zone == server.name {
 		return server.Location, nil
+	}
+	if rule := zone.LoadRule(settings.Zone); rule != nil {
+		return rule, nil
 	}
 	var name [maxZoneName]byte
 	return z.find(append(name[:0], settings.Zone...))

@@ -113,5 +113,6 @@ func TestCheckinTakesNoZoneUnderAWrongName(t *testing.T) {
 		h.expect("CHECKIN.SIGN b u", signed(isNew, "2024-10-07", 1, 1, isNew))
 	}
 	h.serveFrom("Asia/Tokyo")
-	h.expectZone("b", "Asia/Tokyo")
+	h.expectZone("b", "<+13>-13")
+	h.expect("CHECKIN.SIGN b u", signed(0, "2024-10-07", 1, 1, 0))
 }

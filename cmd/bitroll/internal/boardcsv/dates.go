@@ -54,7 +54,7 @@ func (d *Dates) parse(text string) (day checkin.Day, isInstant bool, err error) 
 		err = errors.New("it has no date; fill that in, or remove the row if it is a total or a note")
 	case err != nil:
 	case isInstant && d.zoneless:
-		err = fmt.Errorf("the day of %s depends on the server's time zone, which is not this machine's; "+
+		err = fmt.Errorf("the day of %s depends on the server's time zone, which this machine does not know; "+
 			"name the board's zone first, as in CHECKIN.CONFIG board TZ Asia/Shanghai", quote(text))
 	case day == d.today+1:
 		err = fmt.Errorf("%s is in the future; the board's today is %s, so check its time zone: "+
