@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 )
 
@@ -42,7 +43,7 @@ func checkedAddresses(ctx context.Context, cfg config.Config, directive string, 
 		case err != nil:
 			return nil, fmt.Errorf("%w; choose another --%s", err, directive)
 		case !ip.IsLoopback() && cfg.ProtectedMode && cfg.Password == "":
-			return nil, usageError(fmt.Sprintf("%s %s would let other machines in without a password; set %s or requirepass, or set protected-mode to no",
+			return nil, cli.UsageError(fmt.Sprintf("%s %s would let other machines in without a password; set %s or requirepass, or set protected-mode to no",
 				directive, given.Host, config.PasswordVariable))
 		case !slices.ContainsFunc(addresses, func(a bindAddress) bool { return a.ip == ip }):
 			addresses = append(addresses, bindAddress{ip, given.Optional})

@@ -228,11 +228,3 @@ func TestBackupOverEveryKindOfConnection(t *testing.T) {
 	expectPrivate(t, "tls")
 	expectPrivate(t, "copy")
 }
-
-func TestBackupSparesAFileThatAppearsMeanwhile(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "backup")
-	err := writeNewFile(path, func(io.Writer) error { writeFile(t, path, []byte("theirs")); return nil })
-	if kept, _ := os.ReadFile(path); err == nil || string(kept) != "theirs" {
-		t.Errorf("error %v, and the file holds %q", err, kept)
-	}
-}

@@ -6,36 +6,37 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
 )
 
 func check(ctx context.Context, args []string, stdout, stderr io.Writer) error {
-	flags := newToolFlags("bitroll check --dir " + defaultDir)
-	dir := flags.String("dir", defaultDir, "")
+	flags := cli.NewFlags("bitroll check --dir " + cli.DefaultDir)
+	dir := flags.String("dir", cli.DefaultDir, "")
 	mayCut := flags.Bool("cut-journal", false, "")
-	switch words, err := flags.parse(args); {
+	switch words, err := flags.Words(args); {
 	case err != nil:
 		return err
 	case len(words) > 0:
-		return usageError("check takes its folder after --dir; try: bitroll check --dir " + words[0])
+		return cli.UsageError("check takes its folder after --dir; try: bitroll check --dir " + words[0])
 	case *dir == "":
-		return flags.wrong("--dir is empty")
+		return flags.Wrong("--dir is empty")
 	}
-	p := newProgress(stderr, "checking")
+	p := cli.NewProgress(stderr, "checking")
 	var cut storage.Cut
 	var err error
 	if *mayCut {
-		cut, err = storage.CutJournal(ctx, *dir, p.update)
+		cut, err = storage.CutJournal(ctx, *dir, p.Update)
 	} else {
-		cut.Report, err = storage.Check(ctx, *dir, p.update)
+		cut.Report, err = storage.Check(ctx, *dir, p.Update)
 	}
-	p.finish()
+	p.Finish()
 	switch {
 	case errors.Is(err, storage.ErrInUse):
 		return fmt.Errorf("%w; stop that server first", err)
 	case err != nil:
-		return interrupted(ctx, err, "the data is as it was")
+		return cli.Interrupted(ctx, err, "the data is as it was")
 	case cut.Damage != nil:
 		_, err = fmt.Fprintf(stdout, "%v\nkept: the database file, and %d transactions of the journal\n"+
 			"given up: every later write, even if it was acknowledged\nthe journal as it was is in %s\n",

@@ -15,11 +15,19 @@ import (
 
 	"github.com/tidwall/redcon"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/endpoint"
 	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/server"
 )
 
 const exportDatabases = 40
+
+// The sizes at which package transfer changes its method.
+const (
+	gapBytes, shortString, pageBytes = 128, 4 << 10, 256 << 10
+	fewBits, offsetsAtOnce           = 64, 1024
+	maxMembers, keysAtOnce           = 4096, 1000
+)
 
 func openForExport(t *testing.T, dir string, commands ...[]any) *server.Server {
 	t.Helper()
@@ -77,18 +85,18 @@ func scriptCommands(t *testing.T, script []byte) (commands [][]any) {
 // describeKeys returns all that there is to know of each key.
 func describeKeys(t *testing.T, dir string) map[string]any {
 	t.Helper()
-	from, err := (&place{dir: dir}).openFolder(false)
+	from, err := (&endpoint.Place{Dir: dir}).Open(t.Context(), false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer from.close()
+	defer from.Close()
 	ctx, all := t.Context(), map[string]any{}
-	databases, err := filledDatabases(ctx, from.client(0), nil)
+	databases, err := from.FilledDatabases(ctx, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, db := range databases {
-		c := from.client(db.Number)
+		c := from.Client(db.Number)
 		for _, key := range c.Keys(ctx, "*").Val() {
 			all[fmt.Sprint(db.Number, "/", key)] = []any{
 				c.Type(ctx, key).Val(), c.Do(ctx, "PEXPIRETIME", key).Val(), c.StrLen(ctx, key).Val(),
@@ -109,7 +117,7 @@ func awkwardKeys() [][]any {
 		{"SET", "padded", "a\x00\x00"}, {"SETBIT", "last bit", 1<<32 - 1, 1}, {"SETBIT", "only zeros", 1<<32 - 1, 0},
 		{"SADD", "odd members", "", "\x00", "a\r\nb"}, {"SADD", "long members", noise(pageBytes), noise(pageBytes), "a"},
 	}
-	sizes := []int{1, len(gap) - 1, len(gap), shortString, shortString + 1, pageBytes, 2*pageBytes + 1}
+	sizes := []int{1, gapBytes - 1, gapBytes, shortString, shortString + 1, pageBytes, 2*pageBytes + 1}
 	for i, size := range sizes {
 		commands = append(commands, []any{"SET", fmt.Sprint("noise", i), noise(size)}, []any{"SET", fmt.Sprint("zeros", i), make([]byte, size)})
 	}

@@ -2,10 +2,7 @@ package main
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,6 +11,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/boardcsv"
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/endpoint"
 	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/server"
 )
@@ -89,34 +87,24 @@ func TestCSVImportThatLoadsNothingMakesNoFolder(t *testing.T) {
 	}
 }
 
-func TestASignalEndsTheWaitForASilentPipe(t *testing.T) {
-	silent, w := io.Pipe()
-	defer w.Close()
-	ctx, interrupt := context.WithCancel(t.Context())
-	text := untilDone(ctx, silent)
-	interrupt()
-	if _, err := io.ReadAll(text); !errors.Is(err, context.Canceled) {
-		t.Errorf("ReadAll = %v", err)
-	}
-}
-
 func TestCSVImportSaysWhenItStoppedHalfway(t *testing.T) {
 	live := embed(t, server.Options{Dir: t.TempDir()})
 	job, err := parseCSVImport([]string{"-", "--board", "daily", "--port", live.port})
 	succeed(t, err)
 	job.stderr = t.Output()
 	succeed(t, job.askBoard(t.Context()))
-	defer job.store.close()
+	defer job.store.Close()
 	spool := boardcsv.NewSpool()
 	defer spool.Close()
 	succeed(t, spool.Add(boardcsv.Row{User: "7"}))
 	succeed(t, live.Close())
-	if _, err := job.load(t.Context(), spool, 1); err == nil || !strings.Contains(err.Error(), "incomplete, with at least 0 of 1 rows") {
+	if _, err := boardcsv.Load(t.Context(), job.store.Client(job.db), job.board, spool, 1, job.stderr); err == nil || !strings.Contains(err.Error(), "incomplete, with at least 0 of 1 rows") {
 		t.Errorf("load = %v", err)
 	}
 }
 
 func TestBoardRoundTrip(t *testing.T) {
+	const recordsPerPage = 1024 // as the export reads them
 	r := rand.New(rand.NewPCG(8, 0))
 	var commands [][]any
 	for i := range 3 * recordsPerPage { // and more than one pipeline of the import
@@ -134,11 +122,11 @@ func TestBoardRoundTrip(t *testing.T) {
 	expectImport(t, 0, phrase.Plural(bytes.Count(first, []byte("\n"))-1, "new check-in"), string(first), "--dir", dirs[1], "--db", "20")
 	var records [2]string
 	for i, db := range []int{0, 20} {
-		from, err := (&place{dir: dirs[i]}).open(t.Context(), false)
+		from, err := (&endpoint.Place{Dir: dirs[i]}).Open(t.Context(), false)
 		succeed(t, err)
-		page, err := from.client(db).Do(t.Context(), "CHECKIN.RECORDS", "daily", 0, "COUNT", 3*recordsPerPage).Slice()
+		page, err := from.Client(db).Do(t.Context(), "CHECKIN.RECORDS", "daily", 0, "COUNT", 3*recordsPerPage).Slice()
 		succeed(t, err)
-		succeed(t, from.close())
+		succeed(t, from.Close())
 		records[i] = fmt.Sprintf("%q", page)
 	}
 	if records[0] != records[1] {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/endpoint"
 	"github.com/bitroll/bitroll/server"
 )
 
@@ -86,14 +88,14 @@ func TestImportLogsIn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	from := embed(t, server.Options{Dir: t.TempDir(), Password: "hush/@"})
 	address := "127.0.0.1:" + from.port
-	expectRedisImport(t, 1, "set "+sourcePasswordVariable, from.url())
+	expectRedisImport(t, 1, "set "+endpoint.SourcePasswordVariable, from.url())
 	expectRedisImport(t, 1, "refuses this user or password", "redis://:hush@"+address)
 	expectRedisImport(t, 2, "special characters", "redis://:hush/@@"+address)
 	for _, start := range []string{"redis://:", "redis://", "valkey://default:"} {
 		expectRedisImport(t, 0, "verified", start+"hush%2F%40@"+address)
 	}
 
-	t.Setenv(sourcePasswordVariable, "hush/@")
+	t.Setenv(endpoint.SourcePasswordVariable, "hush/@")
 	path, certificate := newCertificate(t)
 	clients := x509.NewCertPool()
 	clients.AddCert(certificate.Leaf)
@@ -131,7 +133,7 @@ func TestImportThatWritesNothingLeavesNoData(t *testing.T) {
 		{1, "--port " + small.port, "--databases 4"},
 	} {
 		expectRedisImport(t, c.status, c.want, append(strings.Fields(c.call), from.url())...)
-		if findData(defaultDir) == nil || small.client.DBSize(t.Context()).Val() > 0 {
+		if endpoint.FindData(cli.DefaultDir) == nil || small.client.DBSize(t.Context()).Val() > 0 {
 			t.Fatalf("%s left data", c.call)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 )
 
@@ -45,7 +46,7 @@ func listen(ctx context.Context, cfg config.Config) (open listeners, err error) 
 		return open, fmt.Errorf("%w; choose another --tls-port or --bind", err)
 	}
 	if len(open) == 0 && cfg.UnixSocket == "" {
-		return nil, usageError("this machine has none of the addresses of bind; try: bitroll --bind 127.0.0.1")
+		return nil, cli.UsageError("this machine has none of the addresses of bind; try: bitroll --bind 127.0.0.1")
 	}
 	if err := open.addDashboard(dashboard, cfg.HTTP.Port); err != nil {
 		return open, fmt.Errorf("%w; choose another --http", err)

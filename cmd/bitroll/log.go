@@ -62,7 +62,7 @@ func (l *serverLog) openFile() error {
 	return nil
 }
 
-// close ends the log. A file gets the failure, which stderr gets anyway.
+// close ends the log. It writes a failure only to a log file, since the caller prints it to stderr.
 func (l *serverLog) close(failure error) {
 	if l.path == "" {
 		return

@@ -12,6 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9/logging"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 )
 
@@ -45,16 +46,6 @@ A new check-in board takes the machine's time zone, or TZ if set: TZ=Asia/Tokyo 
 SIGHUP reopens the log file and reloads the TLS certificates.
 `
 
-// usageError is a wrong call. Its text suggests the right one.
-type usageError string
-
-func (e usageError) Error() string { return string(e) }
-
-// incompleteError ends work that left something out and did all the rest.
-type incompleteError string
-
-func (e incompleteError) Error() string { return string(e) }
-
 func main() {
 	abortOnCrash()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -76,10 +67,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	_, _ = fmt.Fprintln(stderr, "bitroll:", err)
-	if _, wrongCall := errors.AsType[usageError](err); wrongCall {
+	if _, wrongCall := errors.AsType[cli.UsageError](err); wrongCall {
 		return 2
 	}
-	if _, incomplete := errors.AsType[incompleteError](err); incomplete {
+	if _, incomplete := errors.AsType[cli.IncompleteError](err); incomplete {
 		return 3
 	}
 	return 1
@@ -113,7 +104,7 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 	if errors.Is(err, config.ErrHelp) {
 		return err
 	} else if err != nil {
-		return usageError(err.Error())
+		return cli.UsageError(err.Error())
 	}
 	return serve(ctx, cfg, hangups, stderr)
 }

@@ -101,9 +101,9 @@ func (m *mix) ranges() []write {
 		words("SETBIT", scattered, m.scattered(), m.IntN(2)),
 		words("BITMAP.ADD", scattered, m.scattered(), m.scattered()),
 		words("BITMAP.REM", scattered, m.scattered(), m.scattered()),
-		words("BITMAP.FILL", m.key("fold"), first, first+m.IntN(70_000), m.IntN(2)),
+		words("BITMAP.FILL", m.key("xor"), first, first+m.IntN(70_000), m.IntN(2)),
 		words("SETRANGE", dense, first/8, m.noise(1+m.IntN(300))),
-		words("BITOP", "XOR", m.key("fold"), m.key("fold"), m.key(m.oneOf("dense", "short0", "short1"))),
+		words("BITOP", "XOR", m.key("xor"), m.key("xor"), m.key(m.oneOf("dense", "short0", "short1"))),
 		words("BITOP", "XOR", m.key("sieve"), m.key("sieve"), scattered),
 		words("BITOP", m.oneOf("AND", "OR", "XOR"), m.small("short"), m.small("short"), m.small("short")),
 	)
@@ -153,7 +153,7 @@ func (m *mix) moves() []write {
 	case 1, 2, 3:
 		return []write{{words("INCR", from)}, {words("RENAME", from, m.small("counter"))}}
 	case 4:
-		return []write{{words("COPY", m.key("dense"), m.key("spare"), "REPLACE")}, {words("RENAME", m.key("spare"), m.key("fold"))}}
+		return []write{{words("COPY", m.key("dense"), m.key("spare"), "REPLACE")}, {words("RENAME", m.key("spare"), m.key("xor"))}}
 	default:
 		key := m.key(m.oneOf("dense", "left", "board", "counter0"))
 		return m.choose(words("COPY", key, key, "DB", m.db, "REPLACE"), words("DEL", m.small("short"), from))
@@ -187,6 +187,6 @@ func (m *mix) everything() []request {
 			reads = append(reads, words("GET", key), words("PEXPIRETIME", key))
 		}
 	}
-	return append(reads, words("GET", m.key("fold")), words("EXISTS", m.key("spare")),
+	return append(reads, words("GET", m.key("xor")), words("EXISTS", m.key("spare")),
 		words("SMEMBERS", m.key("right")), words("SMEMBERS", m.key("stored")))
 }

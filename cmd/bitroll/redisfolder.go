@@ -5,16 +5,20 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/endpoint"
 )
 
 // isRedisFile goes by the endings that Redis gives its snapshots and logs.
-func isRedisFile(path string) bool { return hasExtension(path, ".rdb") || hasExtension(path, ".aof") }
+func isRedisFile(path string) bool {
+	return cli.HasExtension(path, ".rdb") || cli.HasExtension(path, ".aof")
+}
 
 // refuseRedisFolder keeps a server that was put in Redis's place from serving an
 // empty database beside Redis's files.
 func refuseRedisFolder(cfg config.Config) error {
-	if findData(cfg.Dir) == nil {
+	if endpoint.FindData(cfg.Dir) == nil {
 		return nil
 	}
 	for _, name := range append([]string{"dump.rdb", "appendonlydir", "appendonly.aof"}, cfg.RedisFiles...) {

@@ -7,18 +7,19 @@ import (
 	"io"
 	"os"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/storage"
 )
 
 func restore(ctx context.Context, args []string, stdout, stderr io.Writer) error {
-	flags := newToolFlags("bitroll restore monday.backup --dir new-folder")
-	dir := flags.String("dir", defaultDir, "")
-	words, err := flags.parse(args)
+	flags := cli.NewFlags("bitroll restore monday.backup --dir new-folder")
+	dir := flags.String("dir", cli.DefaultDir, "")
+	words, err := flags.Words(args)
 	if err != nil {
 		return err
 	}
 	if len(words) != 1 || *dir == "" {
-		return flags.wrong("restore takes one backup file, or - for standard input, and the folder after --dir")
+		return flags.Wrong("restore takes one backup file, or - for standard input, and the folder after --dir")
 	}
 	file := os.Stdin
 	if words[0] != "-" {
@@ -27,16 +28,16 @@ func restore(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		}
 		defer func() { _ = file.Close() }()
 	}
-	p := newProgress(stderr, "restoring")
-	err = storage.Restore(ctx, *dir, file, p.update)
-	p.finish()
+	p := cli.NewProgress(stderr, "restoring")
+	err = storage.Restore(ctx, *dir, file, p.Update)
+	p.Finish()
 	switch {
 	case errors.Is(err, storage.ErrOccupied), errors.Is(err, storage.ErrInUse):
 		return fmt.Errorf("%w; restore never overwrites, so choose another --dir", err)
 	case errors.Is(err, storage.ErrBadBackup):
 		return fmt.Errorf("%s: %w; nothing was restored", file.Name(), err)
 	case err != nil:
-		return interrupted(ctx, err, "nothing was restored")
+		return cli.Interrupted(ctx, err, "nothing was restored")
 	}
 	_, err = fmt.Fprintf(stdout, "restored; serve it with: bitroll --dir %s\n", *dir)
 	return err

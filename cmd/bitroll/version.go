@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 )
 
 // version is set by the linker: -ldflags "-X main.version=1.2.3".
@@ -11,7 +13,7 @@ var version string
 
 func printVersion(args []string, stdout io.Writer) error {
 	if len(args) > 0 {
-		return usageError("version takes no arguments; try: bitroll version")
+		return cli.UsageError("version takes no arguments; try: bitroll version")
 	}
 	_, err := fmt.Fprintln(stdout, "bitroll", currentVersion())
 	return err

@@ -3,6 +3,7 @@ package main
 import (
 	"time"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/internal/zone"
 )
 
@@ -10,7 +11,7 @@ import (
 func machineZone() (*time.Location, error) {
 	local, err := zone.Machine()
 	if err != nil {
-		return nil, usageError(err.Error())
+		return nil, cli.UsageError(err.Error())
 	}
 	return local, nil
 }

@@ -65,13 +65,13 @@ func (d *Dates) parse(text string) (day checkin.Day, isInstant bool, err error) 
 	return day, isInstant, err
 }
 
-// DateWords spells days as the words of a command, each day only once.
-type DateWords struct {
+// dateWords spells days as the words of a command, each day only once.
+type dateWords struct {
 	spelled [checkin.MaxDay + 1]any
 }
 
 // Append appends a word for each day.
-func (d *DateWords) Append(words []any, days []checkin.Day) []any {
+func (d *dateWords) Append(words []any, days []checkin.Day) []any {
 	for _, day := range days {
 		if d.spelled[day] == nil {
 			d.spelled[day] = day.String()

@@ -22,7 +22,7 @@ func (c *Columns) Set(list string) error {
 	names := strings.Split(list, ",")
 	distinct := make(map[string]bool)
 	for _, name := range names {
-		distinct[fold(name)] = true
+		distinct[normalize(name)] = true
 	}
 	if len(names) < 2 || len(names) > 3 || len(distinct) < len(names) || distinct[""] {
 		return errors.New("it takes the columns of the user, the date and perhaps the make-up flag, such as uid,signed_at,is_late")
@@ -41,7 +41,7 @@ func (l layout) last() int { return max(l.user, l.date, l.madeUp) }
 
 // spellings returns the names of each column, the preferred one first.
 func (c Columns) spellings() [3][]string {
-	// A flag that went unseen would turn make-ups into signed days, so it has the most.
+	// The flag has the most names, because missing it would turn make-ups into signed days.
 	all := [3][]string{{"user_id"}, {"date"}, {"is_backup", "backup", "is_makeup", "makeup", "is_made_up", "made_up"}}
 	for i, name := range c {
 		all[i] = []string{name}
@@ -50,14 +50,14 @@ func (c Columns) spellings() [3][]string {
 }
 
 func (c Columns) locate(header []string) (layout, error) {
-	folded := make([]string, len(header))
+	normalized := make([]string, len(header))
 	for i, name := range header {
-		folded[i] = fold(name)
+		normalized[i] = normalize(name)
 	}
 	at, spellings := [3]int{-1, -1, -1}, c.spellings()
 	for column, names := range spellings {
 		for _, name := range names {
-			if at[column] = slices.Index(folded, fold(name)); at[column] >= 0 {
+			if at[column] = slices.Index(normalized, normalize(name)); at[column] >= 0 {
 				break
 			}
 		}
@@ -68,7 +68,7 @@ func (c Columns) locate(header []string) (layout, error) {
 	for column, i := range at {
 		if name := spellings[column][0]; i < 0 && column < max(2, len(c)) {
 			return layout{}, fmt.Errorf("the header has no column %s; %s", quote(name), columnsHint)
-		} else if i >= 0 && slices.Contains(folded[i+1:], folded[i]) {
+		} else if i >= 0 && slices.Contains(normalized[i+1:], normalized[i]) {
 			return layout{}, fmt.Errorf("the header has two columns %s; rename one", quote(header[i]))
 		}
 	}
@@ -83,8 +83,8 @@ func (c Columns) noHeader() error {
 		quote(names[0][0]), quote(names[1][0]), columnsHint)
 }
 
-// fold makes "User ID", userId and user_id the same.
-func fold(name string) string {
+// normalize makes "User ID", userId and user_id the same.
+func normalize(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)

@@ -99,7 +99,7 @@ func digitsOf(text string) string {
 }
 
 // rounding looks for ids whose digits past the 15th a spreadsheet has made zeros.
-// True ids end so too, one in ten of those with 16 digits, so only the share tells.
+// One in ten true ids of 16 digits also ends in a zero, so it goes by the share of such ids.
 type rounding struct {
 	long, veryLong suspects // of 16 digits or more, and 18 or more
 }

@@ -1,5 +1,6 @@
 // Package boardcsv reads and writes a board as a table with the columns user_id,
-// date and is_backup.
+// date and is_backup. It owns that format, and reaches a board only by commands
+// through the client that it is given. Rows that outgrow memory wait in TMPDIR.
 package boardcsv
 
 import (

@@ -107,7 +107,7 @@ func TestAnEndlessRowIsRefused(t *testing.T) {
 
 func TestAFailedReadIsNoEndOfFile(t *testing.T) {
 	broken := errors.New("broken")
-	for _, rows := range []int{1, headBytes} {
+	for _, rows := range []int{1, prefixBytes} {
 		file := io.MultiReader(strings.NewReader(header+strings.Repeat("7,2024-10-25\n", rows)), iotest.ErrReader(broken))
 		if _, err := Read(file, testFormat(t), func(Row) error { return nil }); !errors.Is(err, broken) {
 			t.Errorf("after %d rows: %v", rows, err)

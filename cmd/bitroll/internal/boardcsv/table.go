@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	headBytes   = 64 << 10 // The header must be within these,
+	prefixBytes = 64 << 10 // The header must be within these,
 	headLines   = 100      // and these.
 	maxRowBytes = 16 << 20
 	separators  = ",;\t|"
@@ -40,14 +40,14 @@ type table struct {
 }
 
 func openTable(file io.Reader, format Format) (*table, error) {
-	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), headBytes)
-	head, err := text.Peek(headBytes)
+	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), prefixBytes)
+	prefix, err := text.Peek(prefixBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	t := &table{source: &source{text: text, endsInCR: bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))}}
-	t.source.endLines(head)
-	start, separator, err := t.findHeader(head, format.Columns)
+	t := &table{source: &source{text: text, endsInCR: bytes.Count(prefix, []byte("\r")) > 2*bytes.Count(prefix, []byte("\n"))}}
+	t.source.endLines(prefix)
+	start, separator, err := t.findHeader(prefix, format.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -66,14 +66,14 @@ func newSplitter(text io.Reader, separator rune) *csv.Reader {
 }
 
 // findHeader looks for the first line that names the columns under some separator.
-func (t *table) findHeader(head []byte, columns Columns) (start int, separator rune, err error) {
+func (t *table) findHeader(prefix []byte, columns Columns) (start int, separator rune, err error) {
 	candidates, nearest := separators, columns.noHeader()
-	for line := range bytes.Lines(head) {
+	for line := range bytes.Lines(prefix) {
 		if declared := separatorLine.FindSubmatch(line); declared != nil {
 			candidates = string(declared[1]) + separators
 		}
 		for _, separator := range candidates {
-			cells, err := newSplitter(bytes.NewReader(head[start:]), separator).Read()
+			cells, err := newSplitter(bytes.NewReader(prefix[start:]), separator).Read()
 			if err != nil || len(bytes.TrimSpace(line)) == 0 {
 				continue
 			}

@@ -1,4 +1,4 @@
-package migrate
+package transfer
 
 import (
 	"context"
@@ -23,10 +23,10 @@ type Connect func(db int) *redis.Client
 
 // server is what a job knows of either end.
 type server struct {
-	role     string
+	role     string // names it in errors; empty if a job has only one server
 	connect  Connect
 	info     info.Reply
-	ahead    time.Duration // of this machine's clock
+	ahead    time.Duration // how far its clock is ahead of this machine's
 	doubt    time.Duration // how wrong that may be
 	shift    time.Duration // turns its deadlines into the destination's
 	onlyPTTL bool          // Redis before 7 has no PEXPIRETIME
@@ -87,8 +87,8 @@ func (s *server) readClock(ctx context.Context, client *redis.Client) error {
 func (s *server) now() int64 { return time.Now().Add(s.ahead).UnixMilli() }
 
 func (s *server) blame(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || s.role == "" {
+		return err
 	}
 	return fmt.Errorf("%s: %w", s.role, err)
 }

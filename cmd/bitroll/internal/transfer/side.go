@@ -1,4 +1,4 @@
-package migrate
+package transfer
 
 import (
 	"context"
@@ -22,7 +22,10 @@ type side struct {
 	*server
 	client *redis.Client
 	db     int
-	keys   int64 // when the job began
+	keys   int64 // how many it had when the job began
+	// An exact side is a Bitroll whose keys are each read as of one moment, and
+	// without their zeros. A copy that no later pass verifies needs that.
+	exact bool
 }
 
 // database pairs the two sides.
@@ -38,7 +41,8 @@ func (s *side) transact(ctx context.Context, commands ...redis.Cmder) error {
 	return s.exec(ctx, s.client.TxPipeline(), commands)
 }
 
-// exec leaves with its command any error that only says what a key holds now.
+// exec does not fail for a key that is missing or has another type. Such an error
+// stays with its command.
 func (s *side) exec(ctx context.Context, pipe redis.Pipeliner, commands []redis.Cmder) error {
 	_ = pipe.BatchProcess(ctx, commands...) // only queues
 	_, first := pipe.Exec(ctx)
@@ -55,20 +59,51 @@ func (s *side) exec(ctx context.Context, pipe redis.Pipeliner, commands []redis.
 	return nil
 }
 
+// ask sends one question about each item, and returns the commands with their replies.
+func ask[T any, C redis.Cmder](ctx context.Context, s *side, items []T, question func(T) C) ([]C, error) {
+	typed, commands := make([]C, len(items)), make([]redis.Cmder, len(items))
+	for i, item := range items {
+		typed[i] = question(item)
+		commands[i] = typed[i]
+	}
+	return typed, s.send(ctx, commands...)
+}
+
+func filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
 func aboutKey(err error) bool {
 	return errors.Is(err, redis.Nil) || strings.HasPrefix(err.Error(), "WRONGTYPE") || err.Error() == "ERR no such key"
 }
 
 // walk calls visit with batches of the keys that match, from several goroutines.
 func (s *side) walk(ctx context.Context, match string, visit func(context.Context, []string) error) error {
-	return share(ctx, visit, func(ctx context.Context, batches chan<- []string) error { return s.scan(ctx, match, batches) })
+	return share(ctx, visit, func(ctx context.Context, batches chan<- []string) error {
+		var batch []string
+		err := s.scan(ctx, match, func(keys []string, _ uint64) {
+			if batch = append(batch, keys...); len(batch) >= batchKeys/2 {
+				batches <- batch
+				batch = nil
+			}
+		})
+		if err == nil && len(batch) > 0 {
+			batches <- batch
+		}
+		return err
+	})
 }
 
 // share has the workers visit the batches that produce makes, until one fails.
-func share[T any](ctx context.Context, visit func(context.Context, []T) error, produce func(context.Context, chan<- []T) error) error {
+func share[T any](ctx context.Context, visit func(context.Context, T) error, produce func(context.Context, chan<- T) error) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	batches := make(chan []T, workers)
+	batches := make(chan T, workers)
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() {
@@ -90,21 +125,16 @@ func share[T any](ctx context.Context, visit func(context.Context, []T) error, p
 	return context.Cause(ctx)
 }
 
-func (s *side) scan(ctx context.Context, match string, batches chan<- []string) error {
-	var batch []string
-	for cursor := uint64(0); ctx.Err() == nil; {
-		keys, next, err := s.client.Scan(ctx, cursor, match, batchKeys).Result()
-		if err != nil {
+// scan gives found the keys of each step, and the cursor at which that step began.
+func (s *side) scan(ctx context.Context, match string, found func(keys []string, cursor uint64)) error {
+	for cursor, more := uint64(0), true; more && ctx.Err() == nil; more = cursor != 0 {
+		step := redis.NewScanCmd(ctx, nil, "scan", cursor, "match", match, "count", batchKeys)
+		if err := s.client.Process(ctx, step); err != nil {
 			return s.blame(err)
 		}
-		batch, cursor = append(batch, keys...), next
-		if len(batch) >= batchKeys/2 || cursor == 0 && len(batch) > 0 {
-			batches <- batch
-			batch = nil
-		}
-		if cursor == 0 {
-			break
-		}
+		keys, next := step.Val()
+		found(keys, cursor)
+		cursor = next
 	}
 	return nil
 }

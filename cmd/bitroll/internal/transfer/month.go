@@ -1,4 +1,4 @@
-package migrate
+package transfer
 
 import (
 	"context"
@@ -23,7 +23,7 @@ type month struct {
 	monthKey
 	key    string
 	bits   uint32 // Redis's bit 0 is the lowest
-	long   bool   // than monthBytes
+	long   bool   // it has more than monthBytes
 	beyond int64  // set bits after those
 	days   uint32 // the check-ins, day 1 lowest
 }
@@ -36,8 +36,8 @@ func (m *month) String() string {
 	return strings.TrimSuffix(string(text), " ") + "]"
 }
 
-// readMonths reports the keys that are none.
-func (f *folder) readMonths(ctx context.Context, s *side, keys []string) ([]*month, error) {
+// readMonths reads the keys that are monthly bitmaps, and reports the others.
+func (f *folding) readMonths(ctx context.Context, s *side, keys []string) ([]*month, error) {
 	named, fitting := make([]monthKey, 0, len(keys)), keys[:0]
 	for _, key := range keys {
 		if k, ok := f.Template.match(key); ok {
@@ -46,20 +46,20 @@ func (f *folder) readMonths(ctx context.Context, s *side, keys []string) ([]*mon
 			f.report.note(misfit, s, key, "")
 		}
 	}
-	heads := askHeads(ctx, fitting, monthBytes+1)
-	if err := s.send(ctx, heads...); err != nil {
+	prefixes := askPrefixes(ctx, fitting, monthBytes+1)
+	if err := s.send(ctx, prefixes...); err != nil {
 		return nil, err
 	}
 	months := make([]*month, 0, len(fitting))
 	for i, key := range fitting {
-		text, err := heads[i].(*redis.StringCmd).Result()
+		text, err := prefixes[i].(*redis.StringCmd).Result()
 		if err != nil {
 			f.report.note(notString, s, key, "")
 			continue
 		}
-		var head [monthBytes]byte
-		copy(head[:], text)
-		months = append(months, &month{monthKey: named[i], key: key, bits: bits.Reverse32(binary.BigEndian.Uint32(head[:])), long: len(text) > monthBytes})
+		var word [monthBytes]byte
+		copy(word[:], text)
+		months = append(months, &month{monthKey: named[i], key: key, bits: bits.Reverse32(binary.BigEndian.Uint32(word[:])), long: len(text) > monthBytes})
 	}
 	long := filter(months, func(m *month) bool { return m.long })
 	counts, err := ask(ctx, s, long, func(m *month) *redis.IntCmd { return redis.NewIntCmd(ctx, "bitcount", m.key, monthBytes, -1) })
@@ -70,7 +70,7 @@ func (f *folder) readMonths(ctx context.Context, s *side, keys []string) ([]*mon
 }
 
 // days returns the check-ins of a month, day 1 lowest, and reports its other bits.
-func (f *folder) days(s *side, m *month, today checkin.Day) uint32 {
+func (f *folding) days(s *side, m *month, today checkin.Day) uint32 {
 	first := m.firstDay()
 	length := time.Date(m.year, time.Month(m.month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
 	inMonth := uint32(1<<length-1) << f.DayOneBit

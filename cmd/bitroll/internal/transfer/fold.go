@@ -1,4 +1,4 @@
-package migrate
+package transfer
 
 import (
 	"cmp"
@@ -20,10 +20,11 @@ type Layout struct {
 	DayOneBit int // 0 or 1
 }
 
-type folder struct {
+// A folding is one run of Fold.
+type folding struct {
 	*job
 	Layout
-	dates []any // by day, ready to send
+	dates []any // each day's text, indexed by the day
 }
 
 // Fold adds the check-ins of monthly keys to a board in the same database. If
@@ -34,7 +35,7 @@ func Fold(ctx context.Context, source Source, destination Connect, options Optio
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{job: j, Layout: layout}
+	f := &folding{job: j, Layout: layout}
 	f.report.folding = true
 	f.databases = filter(f.databases, func(d database) bool { return d.from.keys > 0 })
 	for day := range checkin.Date(2100, 1, 1) {
@@ -59,7 +60,7 @@ func Fold(ctx context.Context, source Source, destination Connect, options Optio
 }
 
 // today asks the board, which may have a zone of its own.
-func (f *folder) today(ctx context.Context, d database) (checkin.Day, error) {
+func (f *folding) today(ctx context.Context, d database) (checkin.Day, error) {
 	stats := redis.NewSliceCmd(ctx, "checkin.stats", f.Board, "anyone")
 	if err := d.to.send(ctx, stats); err != nil {
 		return 0, err
@@ -70,7 +71,7 @@ func (f *folder) today(ctx context.Context, d database) (checkin.Day, error) {
 	return checkin.At(time.Now(), time.UTC).ParseDate([]byte(date))
 }
 
-func (f *folder) foldDatabase(ctx context.Context, d database) error {
+func (f *folding) foldDatabase(ctx context.Context, d database) error {
 	today, err := f.today(ctx, d)
 	if err != nil {
 		return err
@@ -95,7 +96,7 @@ func (f *folder) foldDatabase(ctx context.Context, d database) error {
 	return d.to.weigh(ctx, &f.report.totals.ownBytes, nil, []string{f.Board})
 }
 
-func (f *folder) readBatch(ctx context.Context, d database, keys []string, today checkin.Day) ([]*month, error) {
+func (f *folding) readBatch(ctx context.Context, d database, keys []string, today checkin.Day) ([]*month, error) {
 	months, err := f.readMonths(ctx, d.from, keys)
 	if err != nil {
 		return nil, err
@@ -117,8 +118,8 @@ func (f *folder) readBatch(ctx context.Context, d database, keys []string, today
 	return months, d.from.weigh(ctx, &f.report.totals.sourceBytes, short, long)
 }
 
-// store takes it that the board lacks everything in the first pass.
-func (f *folder) store(ctx context.Context, s *side, batch []history) (err error) {
+// store loads what the board lacks. The first pass loads everything without asking.
+func (f *folding) store(ctx context.Context, s *side, batch []history) (err error) {
 	if f.pass > 1 {
 		if batch, err = f.lacking(ctx, s, batch); err != nil {
 			return err
@@ -140,8 +141,8 @@ func (f *folder) store(ctx context.Context, s *side, batch []history) (err error
 	return nil
 }
 
-// lacking reads months back, and returns those that the board has not all of.
-func (f *folder) lacking(ctx context.Context, s *side, batch []history) (lacking []history, err error) {
+// lacking reads months back, and returns those of which the board lacks a day.
+func (f *folding) lacking(ctx context.Context, s *side, batch []history) (lacking []history, err error) {
 	calendars, err := ask(ctx, s, batch, func(h history) *redis.StringCmd {
 		return redis.NewStringCmd(ctx, "checkin.calendar", f.Board, h.user, f.dates[h.first].(string)[:len("2024-10")])
 	})
@@ -159,7 +160,7 @@ func (f *folder) lacking(ctx context.Context, s *side, batch []history) (lacking
 	return lacking, err
 }
 
-func (f *folder) load(ctx context.Context, h history) *redis.IntCmd {
+func (f *folding) load(ctx context.Context, h history) *redis.IntCmd {
 	args := append(make([]any, 0, 3+bits.OnesCount32(h.days)), "checkin.load", f.Board, h.user)
 	for dates, days := f.dates[h.first:], h.days; days != 0; days &= days - 1 {
 		args = append(args, dates[bits.TrailingZeros32(days)])

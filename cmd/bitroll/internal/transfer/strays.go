@@ -1,4 +1,4 @@
-package migrate
+package transfer
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// sweep deals with the strays: keys that only the destination has.
-func (c *copier) sweep(ctx context.Context) error {
+// findStrays deals with the strays: keys that only the destination has.
+func (c *copier) findStrays(ctx context.Context) error {
 	// If all of the source is there, equal counts leave no room for a stray.
 	complete := c.report.verified && !c.report.leftOut() && c.Match == ""
 	return c.stage(ctx, "looking for deleted keys", func(ctx context.Context, d database) error {
@@ -19,11 +19,11 @@ func (c *copier) sweep(ctx context.Context) error {
 		if ours, err := d.to.size(ctx); err != nil || complete && ours == theirs {
 			return err
 		}
-		return c.walk(ctx, d.to, func(ctx context.Context, keys []string) error { return c.sweepBatch(ctx, d, keys) })
+		return c.walk(ctx, d.to, func(ctx context.Context, keys []string) error { return c.findStraysAmong(ctx, d, keys) })
 	})
 }
 
-func (c *copier) sweepBatch(ctx context.Context, d database, keys []string) error {
+func (c *copier) findStraysAmong(ctx context.Context, d database, keys []string) error {
 	if n, err := d.from.count(ctx, keys); err != nil || n == len(keys) {
 		return err
 	}
@@ -48,7 +48,7 @@ func (c *copier) sweepBatch(ctx context.Context, d database, keys []string) erro
 	return c.dropStrays(ctx, d, strays, onlyHere)
 }
 
-// dropStrays deletes those that it may, and reports the rest as kept.
+// dropStrays deletes the strays that the policy allows it to, and reports the rest as kept.
 func (c *copier) dropStrays(ctx context.Context, d database, strays []*entry, kept topic) error {
 	var doomed []string
 	soon := d.to.now() + deadlineSlack

@@ -1,4 +1,4 @@
-package main
+package endpoint
 
 import (
 	"bufio"
@@ -16,21 +16,22 @@ import (
 
 	"github.com/tidwall/redcon"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/config"
 	"github.com/bitroll/bitroll/internal/info"
 )
 
 const replyTimeout = time.Minute
 
-// target says how to reach a running server.
-type target struct {
+// Server says how to reach a running server.
+type Server struct {
 	host, socket, password string
 	port                   uint
 	tls                    bool
 	certificates
 }
 
-func (t *target) declare(flags toolFlags) {
+func (t *Server) Declare(flags cli.Flags) {
 	flags.StringVar(&t.host, "host", "", "")
 	flags.UintVar(&t.port, "port", 0, "")
 	flags.StringVar(&t.socket, "unixsocket", "", "")
@@ -39,24 +40,24 @@ func (t *target) declare(flags toolFlags) {
 	t.certificates.declare(flags, "")
 }
 
-func (t *target) validate() error {
+func (t *Server) Validate() error {
 	host, port, err := net.SplitHostPort(t.host)
 	switch {
 	case err == nil:
-		return usageError(fmt.Sprintf("--host takes no port; try: --host %s --port %s", host, port))
+		return cli.UsageError(fmt.Sprintf("--host takes no port; try: --host %s --port %s", host, port))
 	case t.port > 65535:
-		return usageError("--port must be from 1 to 65535; try: --port 6379")
+		return cli.UsageError("--port must be from 1 to 65535; try: --port 6379")
 	case t.socket != "" && (t.host != "" || t.port != 0 || t.encrypted()):
-		return usageError("--unixsocket goes without --host, --port and TLS; try: --unixsocket " + t.socket)
+		return cli.UsageError("--unixsocket goes without --host, --port and TLS; try: --unixsocket " + t.socket)
 	case t.keyFile != "" && t.certFile == "":
-		return usageError("--key needs its certificate; try: --cert client.crt --key " + t.keyFile)
+		return cli.UsageError("--key needs its certificate; try: --cert client.crt --key " + t.keyFile)
 	}
 	return nil
 }
 
-func (t *target) encrypted() bool { return t.tls || t.caFile != "" || t.certFile != "" }
+func (t *Server) encrypted() bool { return t.tls || t.caFile != "" || t.certFile != "" }
 
-func (t *target) dial(ctx context.Context) (net.Conn, error) {
+func (t *Server) dial(ctx context.Context) (net.Conn, error) {
 	dialer := &net.Dialer{Timeout: replyTimeout}
 	if t.socket != "" {
 		return dialer.DialContext(ctx, "unix", t.socket)
@@ -78,7 +79,7 @@ type remote struct {
 	replies *bufio.Reader
 }
 
-func (t *target) connect(ctx context.Context) (*remote, error) {
+func (t *Server) connect(ctx context.Context) (*remote, error) {
 	conn, err := t.dial(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect: %w; check --host and --port, or --unixsocket, and the TLS options", err)
@@ -86,7 +87,7 @@ func (t *target) connect(ctx context.Context) (*remote, error) {
 	return &remote{conn, bufio.NewReader(conn)}, nil
 }
 
-func (r *remote) close() { _ = r.conn.Close() }
+func (r *remote) hangUp() { _ = r.conn.Close() }
 
 // greet logs in and makes sure of the server, since Redis has the same default port.
 func (r *remote) greet(password string) error {
@@ -161,22 +162,48 @@ func lost(err error) error {
 	return fmt.Errorf("lost the connection (%w); check that the server is running, and whether its port needs --tls", err)
 }
 
+// Backup has the server take a backup, which the caller reads and closes.
+// asked is called before the wait for it.
+func (t *Server) Backup(ctx context.Context, asked func()) (backup io.ReadCloser, size int64, err error) {
+	r, err := t.connect(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	stop := context.AfterFunc(ctx, r.hangUp)
+	s := &snapshotReader{remote: r, stop: stop}
+	if err = r.greet(t.password); err == nil {
+		asked()
+		s.left, err = r.takeSnapshot()
+	}
+	if err != nil {
+		return nil, 0, errors.Join(err, s.Close())
+	}
+	return s, s.left, nil
+}
+
+func (r *remote) takeSnapshot() (size int64, err error) {
+	reply, err := r.call(':', 0, "SNAPSHOT", "TAKE") // It takes as long as the data is large.
+	if err != nil {
+		return 0, err
+	}
+	size, err = strconv.ParseInt(reply, 10, 64)
+	if err != nil {
+		return 0, errNotBitroll
+	}
+	return size, nil
+}
+
 // snapshotReader reads the backup that a server holds for this connection.
 type snapshotReader struct {
 	*remote
 	left int64
+	stop func() bool // ends the watch on the context
 }
 
-func (r *remote) takeSnapshot() (*snapshotReader, error) {
-	reply, err := r.call(':', 0, "SNAPSHOT", "TAKE") // It takes as long as the data is large.
-	if err != nil {
-		return nil, err
-	}
-	size, err := strconv.ParseInt(reply, 10, 64)
-	if err != nil {
-		return nil, errNotBitroll
-	}
-	return &snapshotReader{r, size}, nil
+func (s *snapshotReader) Close() error {
+	s.stop()
+	s.hangUp()
+	return nil
 }
 
 func (s *snapshotReader) Read(p []byte) (int, error) {

@@ -1,10 +1,16 @@
-// Package migrate brings the data of a live Redis or Valkey into Bitroll.
+// Package transfer copies keys from a source to a destination. It reaches servers
+// only through the clients that it is given, and never writes to a source.
 //
-// Both of its jobs work in passes. A pass reads every chosen key of the source
-// and writes what the destination lacks, so one loop copies, resumes, catches up
-// and verifies: the job is done when a whole pass finds nothing to write. The
-// source is only read.
-package migrate
+// Every copy scans and reads keys in the same way (side.go, read.go) and rebuilds
+// them with the same commands (commands.go). What differs is the destination:
+//
+//   - [Copy] writes to a Bitroll. It works in passes, each of which writes what the
+//     destination lacks, so one loop copies, resumes, catches up and verifies. The
+//     job is done when a whole pass finds nothing to write.
+//   - [Fold] works in the same passes, and adds monthly keys to a board.
+//   - [Export] writes to a file. That cannot be read back or changed, so there is
+//     one pass, which reads each key as of one moment.
+package transfer
 
 import (
 	"cmp"
@@ -18,7 +24,7 @@ import (
 // maxPasses leaves one pass to copy, one to catch up and one to find no change.
 const maxPasses = 3
 
-// Options apply to both jobs.
+// Options apply to Copy and Fold.
 type Options struct {
 	Databases []int  // all, if empty
 	Match     string // a glob; empty for all keys

@@ -1,4 +1,4 @@
-package migrate
+package transfer
 
 import (
 	"errors"
@@ -15,8 +15,8 @@ import (
 // inwards from both ends and leaves the middle to the user, who therefore needs
 // no separator and may contain one.
 type Template struct {
-	before []part // the user, from the left
-	after  []part // the user, from the right
+	before []part // what comes before the user, from the left
+	after  []part // what comes after the user, from the right
 	glob   string
 }
 

@@ -1,4 +1,4 @@
-package main
+package endpoint
 
 import (
 	"cmp"
@@ -15,16 +15,18 @@ import (
 	"syscall"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 )
 
-const sourcePasswordVariable = "BITROLL_SOURCE_PASSWORD"
+const SourcePasswordVariable = "BITROLL_SOURCE_PASSWORD"
 
 // The parsers' own errors quote the URL, and with it the password.
-const errSourceURL usageError = "the source must look like redis://[user:password@]host[:port][/db], with rediss, valkey or valkeys " +
-	"in place of redis, or like unix:///path[?db=n]; a password with special characters goes in " + sourcePasswordVariable
+const errSourceURL cli.UsageError = "the source must look like redis://[user:password@]host[:port][/db], with rediss, valkey or valkeys " +
+	"in place of redis, or like unix:///path[?db=n]; a password with special characters goes in " + SourcePasswordVariable
 
-// source says how to reach the Redis that is imported.
-type source struct {
+// Source says how to reach the Redis that is imported.
+type Source struct {
 	certificates
 	options *redis.Options
 
@@ -32,10 +34,10 @@ type source struct {
 	clients []*redis.Client
 }
 
-func (s *source) declare(flags toolFlags) { s.certificates.declare(flags, "source-") }
+func (s *Source) Declare(flags cli.Flags) { s.certificates.declare(flags, "source-") }
 
-// parse returns the database that the URL names, if it does.
-func (s *source) parse(address string) (databases []int, err error) {
+// Parse returns the database that the URL names, if it does.
+func (s *Source) Parse(address string) (databases []int, err error) {
 	u, err := url.Parse(address)
 	// An @ after the host shows that a password has ended the host's part early.
 	if err != nil || strings.Contains(address, "#") || u.Host != "" && strings.Contains(u.Path+u.RawQuery, "@") {
@@ -46,7 +48,7 @@ func (s *source) parse(address string) (databases []int, err error) {
 		return nil, errSourceURL
 	}
 	o := s.options
-	o.Password = cmp.Or(o.Password, os.Getenv(sourcePasswordVariable))
+	o.Password = cmp.Or(o.Password, os.Getenv(SourcePasswordVariable))
 	if _, colon := u.User.Password(); o.Password == "" && !colon {
 		o.Username, o.Password = "", o.Username // as redis-cli reads a lone word
 	}
@@ -57,13 +59,13 @@ func (s *source) parse(address string) (databases []int, err error) {
 	if o.TLSConfig != nil {
 		return databases, s.load(o.TLSConfig)
 	} else if s.caFile+s.certFile+s.keyFile != "" {
-		return nil, usageError("--source-cacert, --source-cert and --source-key need TLS; start the URL with rediss://")
+		return nil, cli.UsageError("--source-cacert, --source-cert and --source-key need TLS; start the URL with rediss://")
 	}
 	return databases, nil
 }
 
-// client returns a client of one database, which lasts until close.
-func (s *source) client(db int) *redis.Client {
+// Client returns a client of one database, which lasts until Close.
+func (s *Source) Client(db int) *redis.Client {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	options := *s.options
@@ -72,7 +74,7 @@ func (s *source) client(db int) *redis.Client {
 	return s.clients[len(s.clients)-1]
 }
 
-func (s *source) close() {
+func (s *Source) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, client := range s.clients {
@@ -80,8 +82,8 @@ func (s *source) close() {
 	}
 }
 
-// explainSource adds what to do about the usual failures.
-func explainSource(err error) error {
+// ExplainSource adds what to do about the usual failures.
+func ExplainSource(err error) error {
 	text := err.Error()
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	network, _ := errors.AsType[*net.OpError](err)
@@ -90,9 +92,9 @@ func explainSource(err error) error {
 	case !strings.HasPrefix(text, "the source:"):
 		return err
 	case strings.Contains(text, "NOAUTH"):
-		return errors.New("the source needs a password; set " + sourcePasswordVariable)
+		return errors.New("the source needs a password; set " + SourcePasswordVariable)
 	case strings.Contains(text, "WRONGPASS"):
-		return errors.New("the source refuses this user or password; check the URL and " + sourcePasswordVariable)
+		return errors.New("the source refuses this user or password; check the URL and " + SourcePasswordVariable)
 	case strings.Contains(text, "NOPERM"):
 		advice = "its user needs: ~* +@read +@connection +info +time"
 	case untrusted:

@@ -1,12 +1,13 @@
-package main
+package boardcsv
 
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/bitroll/bitroll/cmd/bitroll/internal/boardcsv"
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 )
 
 // loadWords is about how many words of commands share a round trip.
@@ -17,32 +18,33 @@ const loadWords = 1 << 16
 type historyLoader struct {
 	pipe     redis.Pipeliner
 	board    any
-	dates    boardcsv.DateWords
+	dates    dateWords
 	words    []any // of the queued commands
-	progress *progress
+	progress *cli.Progress
 
 	queued, loaded, rows int64 // days
 	added                int64
 }
 
-func (job *csvImport) load(ctx context.Context, spool *boardcsv.Spool, rows int64) (added int64, err error) {
+// Load adds the rows of a spool to a board, and returns how many were new.
+func Load(ctx context.Context, client *redis.Client, board string, spool *Spool, rows int64, stderr io.Writer) (added int64, err error) {
 	l := historyLoader{
-		pipe: job.store.client(job.db).Pipeline(), board: job.board,
-		progress: newProgress(job.stderr, "loading"), rows: rows,
+		pipe: client.Pipeline(), board: board,
+		progress: cli.NewProgress(stderr, "loading"), rows: rows,
 	}
-	defer l.progress.finish()
-	if err = spool.Drain(func(h boardcsv.History) error { return l.add(ctx, h) }); err == nil {
+	defer l.progress.Finish()
+	if err = spool.Drain(func(h History) error { return l.add(ctx, h) }); err == nil {
 		err = l.flush(ctx)
 	}
 	if err != nil {
 		outcome := fmt.Sprintf("the load is incomplete, with at least %d of %d rows in the board; "+
 			"run the same command again to finish it", l.loaded, rows)
-		err = interrupted(ctx, fmt.Errorf("%w; %s", err, outcome), outcome)
+		err = cli.Interrupted(ctx, fmt.Errorf("%w; %s", err, outcome), outcome)
 	}
 	return l.added, err
 }
 
-func (l *historyLoader) add(ctx context.Context, h boardcsv.History) error {
+func (l *historyLoader) add(ctx context.Context, h History) error {
 	start := len(l.words)
 	l.words = l.dates.Append(append(l.words, "CHECKIN.LOAD", l.board, h.User), h.Signed)
 	if len(h.MadeUp) > 0 {
@@ -64,6 +66,6 @@ func (l *historyLoader) flush(ctx context.Context) error {
 		l.added += reply.(*redis.IntCmd).Val()
 	}
 	l.loaded, l.words = l.queued, l.words[:0]
-	l.progress.update(l.loaded, l.rows)
+	l.progress.Update(l.loaded, l.rows)
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -14,9 +14,9 @@ const (
 	logInterval    = 5 * time.Second
 )
 
-// progress shows how far long work has come: on one line of a terminal, or else
+// Progress shows how far long work has come: on one line of a terminal, or else
 // as a line every few seconds. Its methods may be called often, from any goroutine.
-type progress struct {
+type Progress struct {
 	stderr   io.Writer
 	terminal bool
 	label    string
@@ -26,15 +26,15 @@ type progress struct {
 	width int       // of the line on the terminal
 }
 
-func newProgress(stderr io.Writer, label string) *progress {
-	p := &progress{stderr: stderr, terminal: isTerminal(stderr), label: label}
+func NewProgress(stderr io.Writer, label string) *Progress {
+	p := &Progress{stderr: stderr, terminal: IsTerminal(stderr), label: label}
 	if !p.terminal {
 		p.next = time.Now().Add(logInterval)
 	}
 	return p
 }
 
-func isTerminal(w io.Writer) bool {
+func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	if !ok {
 		return false
@@ -44,20 +44,20 @@ func isTerminal(w io.Writer) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
 }
 
-// update shows a percentage.
-func (p *progress) update(done, total int64) {
+// Update shows a percentage.
+func (p *Progress) Update(done, total int64) {
 	if total > 0 {
-		p.show(func() string { return fmt.Sprintf("%3d%%", min(done, total)*100/total) })
+		p.Show(func() string { return fmt.Sprintf("%3d%%", min(done, total)*100/total) })
 	}
 }
 
-// count shows work whose total is unknown, such as "1200 rows".
-func (p *progress) count(done int64, unit string) {
-	p.show(func() string { return fmt.Sprintf("%d %s", done, unit) })
+// Count shows work whose total is unknown, such as "1200 rows".
+func (p *Progress) Count(done int64, unit string) {
+	p.Show(func() string { return fmt.Sprintf("%d %s", done, unit) })
 }
 
-// finish clears the line for what is printed next.
-func (p *progress) finish() {
+// Finish clears the line for what is printed next.
+func (p *Progress) Finish() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.width > 0 {
@@ -66,7 +66,7 @@ func (p *progress) finish() {
 	}
 }
 
-func (p *progress) show(state func() string) {
+func (p *Progress) Show(state func() string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()

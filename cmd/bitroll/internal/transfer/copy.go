@@ -1,4 +1,4 @@
-package migrate
+package transfer
 
 import (
 	"context"
@@ -34,7 +34,8 @@ type copier struct {
 
 func (c *copier) owns(d database) bool { return c.Exclusive && d.to.keys == 0 }
 
-// prunesFromNothing is the sign of a wrong port, or of a source that restarted without its data.
+// prunesFromNothing reports whether an empty source would empty the destination.
+// That is a sign of a wrong port, or of a source that restarted without its data.
 func (c *copier) prunesFromNothing() bool {
 	var theirs, ours int64
 	for _, d := range c.databases {
@@ -72,7 +73,7 @@ func Copy(ctx context.Context, source Source, destination Connect, options Optio
 		return nil, err
 	}
 	matched := c.done.Load()
-	if err := c.sweep(ctx); err != nil {
+	if err := c.findStrays(ctx); err != nil {
 		return nil, err
 	}
 	if matched == 0 && c.Match != "" && c.report.count(deleted) == 0 {
@@ -128,7 +129,7 @@ func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]*pair
 	var stale []*entry
 	for i := range from {
 		e := &from[i]
-		if e.kind == kindString && e.size > maxStringBytes {
+		if e.tooLong() {
 			e.kind = kindLongBitmap
 		}
 		switch {
@@ -146,8 +147,9 @@ func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]*pair
 	return pairs, d.from.weighSets(ctx, sources(pairs))
 }
 
-// inspectDestination spares a first import its questions about each key. A key
-// that it misses is safe, as a write expects what was seen.
+// inspectDestination asks nothing in the first pass over a database that was empty.
+// A key that a client has made since is safe, because a key that is believed
+// missing is written only if it still is.
 func (c *copier) inspectDestination(ctx context.Context, d database, keys []string) ([]entry, error) {
 	if c.pass > 1 || d.to.keys > 0 {
 		return d.to.inspect(ctx, keys)
@@ -207,6 +209,21 @@ func (s *side) compare(ctx context.Context, pairs []*pair) error {
 	return err
 }
 
+// askFor makes a command that checks whether key has the chunk. holds reads its reply.
+func askFor(ctx context.Context, key string, c chunk) redis.Cmder {
+	if c.members != nil {
+		return redis.NewBoolSliceCmd(ctx, withMembers("smismember", key, c.members)...)
+	}
+	return redis.NewStringCmd(ctx, "getrange", key, c.offset, c.offset+int64(len(c.text))-1)
+}
+
+func holds(reply redis.Cmder, c chunk) bool {
+	if found, ok := reply.(*redis.BoolSliceCmd); ok {
+		return found.Err() == nil && !slices.Contains(found.Val(), false)
+	}
+	return reply.Err() == nil && reply.(*redis.StringCmd).Val() == c.text
+}
+
 // decide reports what becomes of a compared key, and returns whether to write it.
 func (c *copier) decide(d database, p *pair) bool {
 	key := p.from.key
@@ -230,7 +247,8 @@ func (c *copier) decide(d database, p *pair) bool {
 	return !c.DryRun
 }
 
-// account counts the keys that are the same on both sides, or in a dry run all.
+// account adds the keys that are the same on both sides to the report's totals.
+// A dry run adds all of them.
 func (c *copier) account(ctx context.Context, d database, pairs []*pair) error {
 	entries := sources(filter(pairs, func(p *pair) bool { return p.same || c.DryRun }))
 	var short, others []string
@@ -242,7 +260,7 @@ func (c *copier) account(ctx context.Context, d database, pairs []*pair) error {
 		if e.deadline != 0 {
 			expiring++
 		}
-		if e.bytes < headBytes {
+		if e.bytes < sampledBytes {
 			short = append(short, e.key)
 		} else {
 			others = append(others, e.key)

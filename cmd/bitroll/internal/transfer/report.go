@@ -1,7 +1,8 @@
-package migrate
+package transfer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/bitroll/bitroll/internal/phrase"
 )
@@ -179,4 +182,24 @@ func (r *Report) summary() []string {
 	}
 	return []string{action, "verified: " + content,
 		fmt.Sprintf("memory: about %s in the source and %s in Bitroll; %s", phrase.Size(source), phrase.Size(own), change)}
+}
+
+// A few samples stand for all of a batch's values under sampledBytes, because
+// weighing each would take as long as copying it.
+const samples, sampledBytes = 32, 2 << 10
+
+// weigh adds to total the memory that keys take.
+func (s *side) weigh(ctx context.Context, total *atomic.Int64, short, others []string) error {
+	sample := short[:min(samples, len(short))]
+	replies, err := ask(ctx, s, append(others[:len(others):len(others)], sample...), func(key string) *redis.IntCmd {
+		return redis.NewIntCmd(ctx, "memory", "usage", key)
+	})
+	for i, reply := range replies {
+		if i < len(others) {
+			total.Add(reply.Val())
+		} else {
+			total.Add(reply.Val() * int64(len(short)) / int64(len(sample)))
+		}
+	}
+	return err
 }
