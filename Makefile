@@ -26,7 +26,7 @@ PHP           ?= php
 FUZZTIME ?= 20s
 
 # Using cmd/bitroll/default.pgo compiles every package once more, which only the real binary is worth.
-test race soak vet lint cross demo profile: export GOFLAGS += -pgo=off
+test purego race soak vet lint cross demo profile: export GOFLAGS += -pgo=off
 
 PEERS ?= redis valkey kvrocks
 redis_binary   = $(REDIS)
@@ -36,7 +36,7 @@ kvrocks_binary = $(KVROCKS)
 # $(call conda,prefix,package)
 conda = micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/$1" --override-channels --channel conda-forge $2
 
-.PHONY: help docs build run demo test race soak vet lint cross dist compat record bench profile
+.PHONY: help docs build run demo test purego race soak vet lint cross dist compat record bench profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-7s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,11 +48,16 @@ run: build ## Build and start the server; ARGS="--port 6380" passes flags
 	bin/bitroll $(ARGS)
 
 demo: ## Serve the dashboard on a generated year of check-ins, in a temporary folder
-	go build -o bin/bitroll-demo ./cmd/bitroll-demo
+	go build -o bin/bitroll-demo ./internal/tools/demo
 	bin/bitroll-demo
 
 test: ## Run the tests
 	go test -timeout 20m ./...
+
+# Only bitmap has assembly. Boards use its kernels, and the recorded cases reach them through the commands.
+purego: ## Test the portable code that runs in place of amd64's assembly, as on arm64
+	go test -tags purego -timeout 20m ./bitmap/...
+	go test -tags purego -timeout 20m -run TestRecordedCases ./server/compat
 
 race: ## Run the tests under the race detector
 	go test -race -timeout 40m ./...
@@ -82,7 +87,7 @@ cross: ## Check that everything compiles for macOS and Windows
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
 
 dist: ## Build release archives and their checksums in dist/; PLATFORMS=linux/amd64 builds fewer
-	go run ./cmd/bitroll-dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
+	go run ./internal/tools/dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
 compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Compare with Redis, run its clients, and browse the dashboard in Chromium; ARGS="-seeds 100" compares more
 	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" VALKEY="$(abspath $(VALKEY))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
@@ -93,7 +98,7 @@ record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 
 # The servers keep their files under bin/ because /tmp is often memory, where a sync costs nothing.
 bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey kvrocks"; ARGS="-run SETBIT" picks rows
-	CGO_ENABLED=0 go build -o bin/bitroll-bench ./cmd/bitroll-bench
+	CGO_ENABLED=0 go build -o bin/bitroll-bench ./internal/tools/bench
 	bin/bitroll-bench -dir bin -chart bin/performance.svg -peers "$(foreach peer,$(PEERS),$(peer)=$($(peer)_binary))" $(ARGS)
 
 profile: ## Record the profile that guides the compiler; do so after changing a hot path

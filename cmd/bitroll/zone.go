@@ -1,9 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"time"
 
+	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/internal/zone"
 )
 
@@ -11,13 +11,12 @@ import (
 func machineZone() (*time.Location, error) {
 	local, err := zone.Machine()
 	if err != nil {
-		return nil, usageError(err.Error())
+		return nil, cli.UsageError(err.Error())
 	}
 	return local, nil
 }
 
 // describeZone returns a text such as "Asia/Tokyo (+09:00)".
 func describeZone(z *time.Location) string {
-	now := time.Now().In(z)
-	return cmp.Or(zone.Name(z), now.Format("MST")) + now.Format(" (-07:00)")
+	return zone.Identify(z) + time.Now().In(z).Format(" (-07:00)")
 }

@@ -54,7 +54,7 @@ func (d *Dates) parse(text string) (day checkin.Day, isInstant bool, err error) 
 		err = errors.New("it has no date; fill that in, or remove the row if it is a total or a note")
 	case err != nil:
 	case isInstant && d.zoneless:
-		err = fmt.Errorf("the day of %s depends on the server's time zone, which is not this machine's; "+
+		err = fmt.Errorf("the day of %s depends on the server's time zone, which this machine does not know; "+
 			"name the board's zone first, as in CHECKIN.CONFIG board TZ Asia/Shanghai", quote(text))
 	case day == d.today+1:
 		err = fmt.Errorf("%s is in the future; the board's today is %s, so check its time zone: "+
@@ -65,13 +65,13 @@ func (d *Dates) parse(text string) (day checkin.Day, isInstant bool, err error) 
 	return day, isInstant, err
 }
 
-// DateWords spells days as the words of a command, each day only once.
-type DateWords struct {
+// dateWords spells days as the words of a command, each day only once.
+type dateWords struct {
 	spelled [checkin.MaxDay + 1]any
 }
 
 // Append appends a word for each day.
-func (d *DateWords) Append(words []any, days []checkin.Day) []any {
+func (d *dateWords) Append(words []any, days []checkin.Day) []any {
 	for _, day := range days {
 		if d.spelled[day] == nil {
 			d.spelled[day] = day.String()
