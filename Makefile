@@ -69,7 +69,7 @@ soak: ## Run the long forms of the fault tests, then each fuzz target for FUZZTI
 	done
 
 docs: ## Regenerate docs/commands.md from the command declarations
-	go test ./server/internal/command -run TestReferenceIsCurrent -count 1 -update-reference
+	go test ./server/internal/commands -run TestReferenceIsCurrent -count 1 -update-reference
 
 vet: ## Run go vet
 	go vet -tags compat ./...

@@ -33,7 +33,7 @@ const (
 
 var errQuit = errors.New("client quit")
 
-// session is the part of a command.Session that a connection drives.
+// session is the part of a engine.Session that a connection drives.
 type session interface {
 	Prefetch(requests [][][]byte)
 	ExecuteSome(requests [][][]byte) (done int)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
@@ -67,7 +67,7 @@ const maxKeptCaller = 1 << 20
 
 // caller is a session and its buffers, which one call at a time uses.
 type caller struct {
-	session  *command.Session
+	session  *engine.Session
 	replies  resp.Writer
 	text     []byte // of the arguments that are not byte slices
 	args     [][]byte

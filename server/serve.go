@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
@@ -133,9 +133,9 @@ func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
 	}
 }
 
-func peerOf(conn *connection, drop func()) command.Peer {
+func peerOf(conn *connection, drop func()) engine.Peer {
 	local := conn.duplex.LocalAddr()
-	peer := command.Peer{Wake: conn.duplex.waker.wake, Drop: drop, Traffic: conn.duplex.traffic}
+	peer := engine.Peer{Wake: conn.duplex.waker.wake, Drop: drop, Traffic: conn.duplex.traffic}
 	if peer.Unix = local.Network() == "unix"; peer.Unix || local.Network() == "pipe" {
 		// The client has no address. Tools expect Redis's stand-in, with a port.
 		peer.LocalAddr = local.String() + ":0"

@@ -23,7 +23,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/commands"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/loop"
 	"github.com/bitroll/bitroll/storage"
 )
@@ -40,7 +41,7 @@ var (
 // for concurrent use.
 type Server struct {
 	store  *storage.Store
-	engine *command.Engine
+	engine *engine.Engine
 	loops  *loop.Pool
 	log    *slog.Logger
 
@@ -83,7 +84,7 @@ func Open(opts Options) (*Server, error) {
 	maps.Copy(config, opts.Config)
 	s := &Server{store: store, loops: loop.NewPool(), lightBatch: lightBatch, log: log, stopped: make(chan struct{})}
 	s.running, s.stop = context.WithCancel(context.Background())
-	s.engine = command.NewEngine(store, command.Options{
+	s.engine = engine.New(store, commands.All(), engine.Options{
 		Zone:          opts.Zone,
 		Now:           opts.Now,
 		Password:      opts.Password,

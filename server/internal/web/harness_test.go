@@ -12,7 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/commands"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/resp"
 	"github.com/bitroll/bitroll/storage"
 )
@@ -23,7 +24,7 @@ type fixture struct {
 	*site
 	dir     string
 	now     time.Time
-	session *command.Session
+	session *engine.Session
 	replies resp.Writer
 }
 
@@ -41,8 +42,8 @@ func (f *fixture) open() {
 	if err != nil {
 		f.Fatal(err)
 	}
-	engine := command.NewEngine(store, command.Options{Zone: time.UTC, Now: clock})
-	f.site, f.session = newSite(store, engine, []string{"Bitroll.Internal", ""}), engine.NewLocalSession(&f.replies)
+	e := engine.New(store, commands.All(), engine.Options{Zone: time.UTC, Now: clock})
+	f.site, f.session = newSite(store, e, []string{"Bitroll.Internal", ""}), e.NewLocalSession(&f.replies)
 	f.budget.patience = time.Hour // no result may depend on the machine's speed
 }
 

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bitroll/bitroll/internal/info"
 	"github.com/bitroll/bitroll/server/internal/glob"
 	"github.com/bitroll/bitroll/storage"
 )
@@ -21,7 +20,7 @@ const (
 )
 
 type keyList struct {
-	Databases    []info.Database
+	Databases    []database
 	Search, Type string
 	Types        []string
 	Keys         []entry
@@ -33,7 +32,7 @@ type keyList struct {
 func keysPage(v *view) page {
 	cursor := v.cursor()
 	list := keyList{
-		Databases: v.info([]byte("keyspace")).listed(),
+		Databases: databasesOf(v.stats().Store).listed(),
 		Search:    v.query.Get("q"), Type: strings.ToLower(v.query.Get("type")), Continued: cursor != 0,
 		Types: []string{storage.KindString.String(), storage.KindSet.String(), storage.KindBoard.String()},
 	}

@@ -2,8 +2,8 @@ package web
 
 import (
 	"fmt"
+	"time"
 
-	"github.com/bitroll/bitroll/internal/info"
 	"github.com/bitroll/bitroll/internal/phrase"
 )
 
@@ -12,30 +12,31 @@ type overview struct {
 	Uptime        uint64
 	DamagedReads  uint64
 	Tiles         []tile
-	Databases     []info.Database
+	Databases     []database
 	Savings       savings
 }
 
 func overviewPage(v *view) page {
-	in := v.info()
-	used, budget := in.number("used_memory"), in.number("maxmemory")
-	hits, misses := in.number("cache_hits"), in.number("cache_misses")
+	s := v.stats()
+	dbs := databasesOf(s.Store)
+	used, budget := uint64(s.Store.UsedMemory), uint64(s.Store.MaxMemory)
+	hits, misses := uint64(s.Store.CacheHits), uint64(s.Store.CacheMisses)
 	hitRate := "–"
 	if hits+misses > 0 {
 		hitRate = fmt.Sprintf("%.1f%%", percent(hits, hits+misses))
 	}
-	sinceCheckpoint := uint64(max(0, int64(in.number("server_time_usec")/1e6)-int64(in.number("rdb_last_save_time"))))
+	sinceCheckpoint := uint64(max(0, s.Now.Unix()-s.Store.LastCheckpoint.Unix()))
 	return page{template: "overview", Title: "Overview", Body: overview{
-		Version: in.Fields["bitroll_version"], Sync: in.Fields["appendfsync"], Uptime: in.number("uptime_in_seconds"),
-		DamagedReads: in.number("damaged_reads"),
+		Version: s.Version, Sync: s.Sync.String(), Uptime: uint64(max(0, s.Uptime/time.Second)),
+		DamagedReads: uint64(s.Store.DamagedReads),
 		Tiles: []tile{
-			{"Keys", phrase.Count(in.keys()), "in " + phrase.Plural(len(in.Databases), "database")},
+			{"Keys", phrase.Count(dbs.keys()), "in " + phrase.Plural(len(dbs), "database")},
 			{"Memory", phrase.Size(used), fmt.Sprintf("%.0f%% of %s", percent(used, budget), phrase.Size(budget))},
-			{"On disk", phrase.Size(in.number("database_size")), "journal " + phrase.Size(in.number("journal_size"))},
-			{"Last checkpoint", duration(sinceCheckpoint) + " ago", phrase.Plural(in.number("rdb_changes_since_last_save"), "write") + " since"},
-			{"Clients", phrase.Count(in.number("connected_clients")), phrase.Plural(in.number("total_commands_processed"), "command")},
+			{"On disk", phrase.Size(uint64(s.Store.DiskBytes)), "journal " + phrase.Size(uint64(s.Store.JournalBytes))},
+			{"Last checkpoint", duration(sinceCheckpoint) + " ago", phrase.Plural(uint64(s.Store.UnsavedChanges), "write") + " since"},
+			{"Clients", phrase.Count(uint64(s.Clients.Connected)), phrase.Plural(uint64(s.Clients.Commands), "command")},
 			{"Cache hits", hitRate, phrase.Plural(misses, "disk read")},
 		},
-		Databases: in.listed(), Savings: v.savings(in),
+		Databases: dbs.listed(), Savings: v.savings(dbs),
 	}}
 }

@@ -34,14 +34,14 @@ type sample struct {
 	whole      bool
 }
 
-func (v *view) savings(in status) savings {
+func (v *view) savings(all databases) savings {
 	defer func(db int) { v.db = db }(v.db)
-	s := savings{Keys: in.keys(), Partial: len(in.Databases) > maxDatabases}
-	databases := in.largest()
-	for i, db := range databases {
+	s := savings{Keys: all.keys(), Partial: len(all) > maxDatabases}
+	sampled := all.largest()
+	for i, db := range sampled {
 		v.db = db.Number
 		// What a small database leaves of its share goes to the larger ones.
-		shares := len(databases) - i
+		shares := len(sampled) - i
 		found := v.sample(v.left.keys/shares, v.left.values/shares)
 		v.left.keys, v.left.values = v.left.keys-found.seen, v.left.values-len(found.values)
 		s.add(found, db.Keys)

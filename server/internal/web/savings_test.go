@@ -9,7 +9,7 @@ import (
 )
 
 func (f *fixture) savings() savings {
-	return f.newView(f.request("")).savings(parseInfo(f.engine.Info()))
+	return f.newView(f.request("")).savings(databasesOf(f.store.Stats()))
 }
 
 func TestOverview(t *testing.T) {

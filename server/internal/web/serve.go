@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -24,7 +24,7 @@ const maxConnections = 512
 
 // Serve answers requests until l fails. It then closes the connections, and
 // returns when they are done. hosts are the names that requests may ask for.
-func Serve(ctx context.Context, l net.Listener, store *storage.Store, engine *command.Engine, log *slog.Logger, hosts []string) error {
+func Serve(ctx context.Context, l net.Listener, store *storage.Store, engine *engine.Engine, log *slog.Logger, hosts []string) error {
 	var (
 		connections sync.WaitGroup
 		open        atomic.Int64

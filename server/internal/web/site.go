@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -31,14 +31,14 @@ var assets embed.FS
 
 type site struct {
 	store     *storage.Store
-	engine    *command.Engine
+	engine    *engine.Engine
 	hosts     []string
 	templates *template.Template
 	turns     chan struct{}
 	budget    budget
 }
 
-func newSite(store *storage.Store, engine *command.Engine, hosts []string) *site {
+func newSite(store *storage.Store, engine *engine.Engine, hosts []string) *site {
 	s := &site{
 		store: store, engine: engine, budget: standardBudget, hosts: []string{"localhost"}, turns: make(chan struct{}, maxPages),
 		templates: template.Must(template.New("").Funcs(formats()).ParseFS(assets, "assets/*.html")),
@@ -65,7 +65,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "The dashboard is read-only.", http.StatusMethodNotAllowed)
 	case r.URL.Path == "/healthz":
 		s.serveHealth(w, r)
-	case !s.engine.Settings().Admits([]byte(password)):
+	case !s.engine.Settings.Admits([]byte(password)):
 		header.Set("WWW-Authenticate", `Basic realm="Bitroll", charset="UTF-8"`)
 		http.Error(w, "Give the server's password, with any user name.", http.StatusUnauthorized)
 	default:

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -59,7 +58,7 @@ func TestPagesOnlyRead(t *testing.T) {
 	f.addOneOfEach()
 	counters := func() [4]int64 {
 		s := f.store.Stats()
-		return [4]int64{s.JournalBytes, s.KeyspaceHits, s.KeyspaceMisses, int64(parseInfo(f.engine.Info()).number("total_commands_processed"))}
+		return [4]int64{s.JournalBytes, s.KeyspaceHits, s.KeyspaceMisses, f.engine.Stats().Clients.Commands}
 	}
 	before := counters()
 	for _, link := range everyPage {
@@ -190,11 +189,9 @@ func TestMetrics(t *testing.T) {
 			t.Errorf("no line %q", line)
 		}
 	}
-	fields := parseInfo(f.engine.Info()).Fields
-	maps.Copy(fields, map[string]string{"used_memory_rss": "on Linux", "used_cpu_user": "on Linux", "used_cpu_sys": "on Linux"})
-	for _, m := range metrics() {
-		if fields[m.field] == "" {
-			t.Errorf("INFO has no %s", m.field)
+	for _, m := range metrics(f.engine.Stats()) {
+		if !strings.Contains(body, "\nbitroll_"+m.name+" ") {
+			t.Errorf("no metric %s", m.name)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -37,7 +37,7 @@ func (r refusal) Error() string { return r.text }
 // it reads nothing, so pages need not check each step.
 type view struct {
 	ctx     context.Context
-	engine  *command.Engine
+	engine  *engine.Engine
 	tx      *storage.Tx
 	query   url.Values
 	db      int
@@ -88,15 +88,15 @@ func (v *view) number(name string, standard, least, most uint64) uint64 {
 
 func (v *view) cursor() uint64 { return v.number("cursor", 0, 0, math.MaxUint64) }
 
-// info returns sections of INFO. Their counts tell of writes to any key, so the
+// stats returns the server's statistics. Their counts tell of writes to any key, so the
 // view then depends on all writes so far, as DBSIZE does.
-func (v *view) info(sections ...[]byte) status {
-	in := parseInfo(v.engine.Info(sections...))
+func (v *view) stats() engine.Stats {
+	stats := v.engine.Stats()
 	v.fail(v.tx.Run(v.db, func() error { v.tx.Size(); return nil }))
-	return in
+	return stats
 }
 
-// read lends use the value that get finds at a key. The key's writers wait
+// read calls use with the value that get finds at a key. The key's writers wait
 // meanwhile, so use must be quick, and keep nothing of the value.
 func read[V any](v *view, key []byte, get func(key []byte) (V, error), use func(V)) {
 	if v.failed() {

@@ -1,0 +1,6 @@
+package keys
+
+const (
+	ErrNoSuchKey = errNoSuchKey
+	ErrSameKey   = errSameKey
+)

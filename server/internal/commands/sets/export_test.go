@@ -1,0 +1,9 @@
+package sets
+
+const (
+	ErrMissingSets = errMissingSets
+	ErrNoSets      = errNoSets
+	ErrPopCount    = errPopCount
+	ErrRandomCount = errRandomCount
+	ErrRepeats     = errRepeats
+)

@@ -1,0 +1,5 @@
+package strs
+
+const (
+	ErrStringSize = errStringSize
+)
