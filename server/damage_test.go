@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 func fetch(t *testing.T, url string) (status int, body string) {
@@ -56,7 +58,7 @@ func TestDamageIsLoggedCountedAndReported(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var log sharedLog
-			s, l := open(t, Options{Dir: folderWithDamage(t, c.value), Log: log.logger()}), listen(t)
+			s, l := open(t, Options{Dir: folderWithDamage(t, c.value), Log: log.logger()}), conntest.Listen(t)
 			go func() { _ = s.ServeDashboard(l) }()
 			site := "http://" + l.Addr().String()
 			if status, _ := fetch(t, site+"/healthz"); status != http.StatusOK {

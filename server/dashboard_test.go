@@ -8,11 +8,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 func TestDashboardEndsWithTheServer(t *testing.T) {
 	leaks := leakCheck(t)
-	s, l, served := open(t, Options{}), listen(t), make(chan error, 1)
+	s, l, served := open(t, Options{}), conntest.Listen(t), make(chan error, 1)
 	go func() { served <- s.ServeDashboard(l, "bitroll.internal") }()
 
 	// One connection stops in mid-request, and the other stays open after its page.

@@ -83,7 +83,7 @@ func (c *caller) run(replies []Reply, commands [][]any) error {
 	if err := c.encode(commands); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(c.requests, lookahead) {
+	for batch := range slices.Chunk(c.requests, engine.Lookahead) {
 		c.session.Prefetch(batch)
 		for len(batch) > 0 && !c.session.Closing() {
 			batch = batch[c.session.ExecuteSome(batch):]

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 func wantValue[T comparable](t *testing.T, get func() (T, error), want T) {
@@ -188,5 +190,5 @@ func TestDialedClientNeedsThePassword(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	newClient(t, conn).do("PING\r\nAUTH secret\r\nPING\r\n", "-NOAUTH Authentication required.\r\n+OK\r\n+PONG\r\n")
+	conntest.NewClient(t, conn).Do("PING\r\nAUTH secret\r\nPING\r\n", "-NOAUTH Authentication required.\r\n+OK\r\n+PONG\r\n")
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 const fileSizeLimit = 8 << 20
@@ -26,16 +28,16 @@ func limitFileSize(t *testing.T) {
 }
 
 func TestStoreFailureStopsEverything(t *testing.T) {
-	s, l, served := open(t, Options{}), listen(t), make(chan error, 1)
+	s, l, served := open(t, Options{}), conntest.Listen(t), make(chan error, 1)
 	go func() { served <- s.Serve(l) }()
-	idle, writer := dial(t, l.Addr().String()), dial(t, l.Addr().String())
-	idle.do("PING\r\n", "+PONG\r\n")
+	idle, writer := conntest.Dial(t, l.Addr().String()), conntest.Dial(t, l.Addr().String())
+	idle.Do("PING\r\n", "+PONG\r\n")
 
 	limitFileSize(t)
 	value := strings.Repeat("v", fileSizeLimit)
-	writer.send(fmt.Sprintf("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$%d\r\n%s\r\n", len(value), value))
-	writer.expectEnd()
-	idle.expectEnd()
+	writer.Send(fmt.Sprintf("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$%d\r\n%s\r\n", len(value), value))
+	writer.ExpectEnd()
+	idle.ExpectEnd()
 	for _, err := range []error{<-served, s.Close()} {
 		if !errors.Is(err, syscall.EFBIG) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v; want the cause, on one line", err)

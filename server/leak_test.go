@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 // goroutines returns the stack of each goroutine, by its id.
@@ -35,7 +37,7 @@ func resources() map[string]string {
 
 // leakCheck returns a function that lists the resources gained since.
 func leakCheck(t *testing.T) func() []string {
-	listen(t).Close() // Go's own poller starts with the first socket, and stays
+	conntest.Listen(t).Close() // Go's own poller starts with the first socket, and stays
 	before := resources()
 	return func() []string {
 		gained := resources()
@@ -55,14 +57,14 @@ func closeAndExpectNoLeak(t *testing.T, s *Server, leaks func() []string, closeC
 		t.Fatal(err)
 	}
 	for _, stack := range goroutines() {
-		for _, work := range []string{"(*connection).serve(", "(*Server).accept(", "loop.(*loop)."} {
+		for _, work := range []string{"(*connection).serve(", "(*Server).accept(", "poller.(*poller)."} {
 			if strings.Contains(stack, work) {
 				t.Errorf("Close did not wait for %s", stack)
 			}
 		}
 	}
 	closeClients()
-	for end := time.Now().Add(patience); len(leaks()) > 0; time.Sleep(10 * time.Millisecond) {
+	for end := time.Now().Add(conntest.Patience); len(leaks()) > 0; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(end) {
 			t.Fatalf("left after Close:\n%s", strings.Join(leaks(), "\n\n"))
 		}
@@ -91,17 +93,17 @@ func TestCloseLeaksNothingAfterDial(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	newClient(t, conn).send("PING\r\n") // and never reads
+	conntest.NewClient(t, conn).Send("PING\r\n") // and never reads
 	closeAndExpectNoLeak(t, s, leaks, func() { rdb.Close() })
 }
 
 func TestCloseLeaksNothingAfterServe(t *testing.T) {
-	leaks, s, l := leakCheck(t), open(t, Options{}), listen(t)
+	leaks, s, l := leakCheck(t), open(t, Options{}), conntest.Listen(t)
 	go func() { _ = s.Serve(l) }()
 	rdb := redis.NewClient(&redis.Options{Addr: l.Addr().String()})
 	useGoRedis(t, rdb)
-	stuck := dial(t, l.Addr().String())
-	stuck.do("SETBIT long 800000000 1\r\nGET long\r\n", ":0\r\n$") // and reads no more
+	stuck := conntest.Dial(t, l.Addr().String())
+	stuck.Do("SETBIT long 800000000 1\r\nGET long\r\n", ":0\r\n$") // and reads no more
 	closeAndExpectNoLeak(t, s, leaks, func() { rdb.Close(); stuck.Close() })
 }
 

@@ -13,6 +13,8 @@ import (
 
 	"github.com/anishathalye/porcupine"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 // The clients crowd into one database after another, and come back when its
@@ -47,7 +49,7 @@ func TestSoakHistoriesAreLinearizable(t *testing.T) {
 }
 
 func judge(history []porcupine.Operation) porcupine.CheckResult {
-	return porcupine.CheckOperationsTimeout(databaseModel(), history, patience)
+	return porcupine.CheckOperationsTimeout(databaseModel(), history, conntest.Patience)
 }
 
 func TestDoctoredHistoriesAreRejected(t *testing.T) {
@@ -105,7 +107,7 @@ func recordHistories(t *testing.T, seed uint64) (all histories) {
 		SyncEverySecond: seed%2 == 0,
 		MaxMemory:       2 << 10, CheckpointBytes: 1 << 10,
 	})
-	pool := redis.NewClient(&redis.Options{Addr: addr, Protocol: 2, PoolSize: historyClients, MaxRetries: -1, ReadTimeout: patience})
+	pool := redis.NewClient(&redis.Options{Addr: addr, Protocol: 2, PoolSize: historyClients, MaxRetries: -1, ReadTimeout: conntest.Patience})
 	defer pool.Close()
 	var visits atomic.Int64
 	var running sync.WaitGroup

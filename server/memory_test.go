@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/internal/info"
+	"github.com/bitroll/bitroll/server/internal/conn"
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 const megabyte = 1 << 20
@@ -36,7 +38,7 @@ func infoNumber(t *testing.T, s *Server, field string) int {
 
 func awaitInfo(t *testing.T, s *Server, field string, want int) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); infoNumber(t, s, field) != want; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(conntest.Patience); infoNumber(t, s, field) != want; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("%s is %d, want %d", field, infoNumber(t, s, field), want)
 		}
@@ -44,13 +46,13 @@ func awaitInfo(t *testing.T, s *Server, field string, want int) {
 }
 
 // pipeTo returns a client without the kernel's buffers, so what it leaves unread stays with the server.
-func pipeTo(t *testing.T, s *Server) *client {
+func pipeTo(t *testing.T, s *Server) *conntest.Client {
 	t.Helper()
 	conn, err := s.Dial(t.Context(), "", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newClient(t, conn)
+	return conntest.NewClient(t, conn)
 }
 
 func mustDo(t *testing.T, s *Server, command ...any) {
@@ -83,14 +85,14 @@ func (l *sharedLog) logger() *slog.Logger { return slog.New(slog.NewTextHandler(
 func TestStalledReadersShareAValue(t *testing.T) {
 	s, value := open(t, Options{MaxMemory: 2 * megabyte, clientMemory: 8 * megabyte}), []byte(noise(1, 8*megabyte))
 	mustDo(t, s, "SET", "k", value)
-	var clients []*client
+	var clients []*conntest.Client
 	var values []string
 	for i := range 10 { // Each sees another version, which has mostly left the cache.
 		mustDo(t, s, "SETRANGE", "k", i*100_000, "changed")
 		mustDo(t, s, "SAVE")
 		copy(value[i*100_000:], "changed")
 		clients, values = append(clients, pipeTo(t, s)), append(values, string(value))
-		clients[i].do("GET k\r\n", "$8388608\r\n")
+		clients[i].Do("GET k\r\n", "$8388608\r\n")
 	}
 	if held := infoNumber(t, s, "mem_clients_normal"); held < 8*megabyte || held > 13*megabyte {
 		t.Errorf("ten readers of 8 MB hold %d bytes", held)
@@ -101,38 +103,38 @@ func TestStalledReadersShareAValue(t *testing.T) {
 		mustDo(t, s, "SAVE")
 	}
 	for i, c := range clients {
-		c.expect(values[i] + "\r\n")
+		c.Expect(values[i] + "\r\n")
 		c.Close()
 	}
 	awaitInfo(t, s, "mem_clients_normal", 0)
 }
 
 // Each way to hold memory leaves a client holding about size bytes, or gets it dropped.
-func waysToHold(t *testing.T, s *Server) map[string]func(c *client, size int) {
-	send := func(c *client, requests string) { _, _ = io.WriteString(c.Conn, requests) }
-	stall := func(c *client, requests string) { send(c, requests); _, _ = c.Read(make([]byte, 1)) }
+func waysToHold(t *testing.T, s *Server) map[string]func(c *conntest.Client, size int) {
+	send := func(c *conntest.Client, requests string) { _, _ = io.WriteString(c.Conn, requests) }
+	stall := func(c *conntest.Client, requests string) { send(c, requests); _, _ = c.Read(make([]byte, 1)) }
 	var keys int
 	newKey := func() string { keys++; return fmt.Sprint("k", keys) }
-	return map[string]func(*client, int){
-		"unread value": func(c *client, size int) {
+	return map[string]func(*conntest.Client, int){
+		"unread value": func(c *conntest.Client, size int) {
 			key := newKey()
 			mustDo(t, s, "SET", key, noise(byte(keys), size))
 			stall(c, "GET "+key+"\r\n")
 		},
-		"unread list": func(c *client, size int) {
+		"unread list": func(c *conntest.Client, size int) {
 			key := newKey()
 			mustDo(t, s, "BITMAP.FILL", key, 1_000_000, 1_000_000+size/10, 1)
 			stall(c, "BITMAP.RANGE "+key+" - +\r\n")
 		},
-		"half a request": func(c *client, size int) {
+		"half a request": func(c *conntest.Client, size int) {
 			send(c, fmt.Sprintf("*2\r\n$4\r\nECHO\r\n$%d\r\n%s", size+1, strings.Repeat("x", size)))
 		},
-		"requests read ahead": func(c *client, size int) {
+		"requests read ahead": func(c *conntest.Client, size int) {
 			stall(c, "PING\r\n")
 			send(c, strings.Repeat("PING\r\n", size/6))
 		},
-		"open transaction": func(c *client, size int) {
-			c.do("MULTI\r\n", "+OK\r\n")
+		"open transaction": func(c *conntest.Client, size int) {
+			c.Do("MULTI\r\n", "+OK\r\n")
 			for range size / 50_000 {
 				stall(c, "SET k "+strings.Repeat("x", 50_000)+"\r\n")
 				_, _ = io.ReadFull(c.Conn, make([]byte, len("QUEUED\r\n")))
@@ -148,7 +150,7 @@ func TestWorstOffenderIsDropped(t *testing.T) {
 		before := infoNumber(t, s, "evicted_clients")
 		worst := pipeTo(t, s)
 		hold(worst, 24*megabyte)
-		var others []*client
+		var others []*conntest.Client
 		for infoNumber(t, s, "evicted_clients") == before && len(others) < 8 {
 			others = append(others, pipeTo(t, s))
 			hold(others[len(others)-1], 2*megabyte)
@@ -167,7 +169,7 @@ func TestWorstOffenderIsDropped(t *testing.T) {
 		awaitInfo(t, s, "connected_clients", 0)
 		awaitInfo(t, s, "evicted_clients", before+1)
 	}
-	if !strings.Contains(log.String(), errHeldMost.Error()) {
+	if !strings.Contains(log.String(), conn.ErrHeldMost.Error()) {
 		t.Errorf("the log says %q", log.String())
 	}
 }
@@ -176,8 +178,8 @@ func TestKeptBuffersMakeRoomBeforeAClientIsDropped(t *testing.T) {
 	s, message := open(t, Options{clientMemory: 8 * megabyte}), bulkOf(noise(1, 600_000))
 	for range 30 {
 		c := pipeTo(t, s)
-		c.do("*2\r\n$4\r\nECHO\r\n"+message, message)
-		c.do("PING\r\n", "+PONG\r\n") // The server is then done with the message.
+		c.Do("*2\r\n$4\r\nECHO\r\n"+message, message)
+		c.Do("PING\r\n", "+PONG\r\n") // The server is then done with the message.
 	}
 	if dropped := infoNumber(t, s, "evicted_clients"); dropped != 0 {
 		t.Errorf("%d clients were dropped", dropped)

@@ -8,13 +8,15 @@ import (
 	"testing"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 // BITOP builds its result in the memory of the one that it replaced.
 func TestReplacedResultsStayWholeForThoseWhoHoldThem(t *testing.T) {
 	dir := t.TempDir()
 	s, addr := start(t, Options{Dir: dir, SyncEverySecond: true})
-	rdb := redis.NewClient(&redis.Options{Addr: addr, ReadTimeout: patience})
+	rdb := redis.NewClient(&redis.Options{Addr: addr, ReadTimeout: conntest.Patience})
 	defer rdb.Close()
 	do := func(command ...any) {
 		if err := s.Do(command...).Err(); err != nil {

@@ -8,9 +8,6 @@ import (
 	"net"
 	"sync"
 	"time"
-
-	"github.com/bitroll/bitroll/server/internal/engine"
-	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
 const (
@@ -19,8 +16,6 @@ const (
 	// idleCheckInterval is by how much a client can outstay the idle timeout.
 	idleCheckInterval = time.Second
 )
-
-var errHeldMost = errors.New("clients held too much memory together, and this one held the most")
 
 // Serve answers the clients of l, and closes l when it returns. Once the server
 // has stopped it returns what Close does: nil, or the store's failure. If l
@@ -48,7 +43,7 @@ func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 		return nil, ErrClosed
 	}
 	near, far := net.Pipe()
-	s.users.Go(func() { s.serveClient(far, nil) })
+	s.users.Go(func() { s.connections.Serve(s.running, far, nil) })
 	s.users.Done()
 	return near, nil
 }
@@ -78,7 +73,7 @@ func (s *Server) accept(l net.Listener, config *tls.Config) error {
 	for {
 		socket, err := l.Accept()
 		if err == nil {
-			s.users.Go(func() { s.serveClient(socket, config) })
+			s.users.Go(func() { s.connections.Serve(s.running, socket, config) })
 			continue
 		}
 		var failure interface{ Temporary() bool }
@@ -92,58 +87,6 @@ func (s *Server) accept(l net.Listener, config *tls.Config) error {
 			return err
 		}
 	}
-}
-
-// serveClient defers nothing: after a panic the store must not look free, or a
-// Close in progress could checkpoint half a command.
-func (s *Server) serveClient(socket net.Conn, config *tls.Config) {
-	ctx, drop := context.WithCancel(s.running)
-	replies := new(resp.Writer)
-	session := s.engine.NewSession(replies)
-	conn := newConnection(socket, session, replies)
-	conn.loops, conn.habits.light = s.loops, s.lightBatch
-	refusal := session.Connect(peerOf(conn, drop))
-	session.BeforeLongWait(conn.beforeLongWait)
-	conn.charge(session.Account())
-
-	s.loops.Count(+1)
-	var err error
-	if config != nil {
-		err = conn.secure(ctx, config)
-	}
-	switch {
-	case err != nil:
-		s.log.Debug("TLS handshake failed", "client", socket.RemoteAddr(), "error", err)
-	case refusal != nil:
-		conn.interrupt() // bounds the wait to deliver the refusal
-		err = conn.refuse(ctx, refusal)
-	default:
-		err = conn.serve(ctx)
-	}
-
-	s.loops.Count(-1)
-	session.Close()
-	conn.close()
-	drop()
-	if conn.account.Dropped() {
-		err = errHeldMost
-	}
-	if errors.Is(err, resp.ErrHTTP) || errors.Is(err, errBacklog) || errors.Is(err, errHeldMost) {
-		s.log.Warn("dropped a client", "client", socket.RemoteAddr(), "reason", err)
-	}
-}
-
-func peerOf(conn *connection, drop func()) engine.Peer {
-	local := conn.duplex.LocalAddr()
-	peer := engine.Peer{Wake: conn.duplex.waker.wake, Drop: drop, Traffic: conn.duplex.traffic}
-	if peer.Unix = local.Network() == "unix"; peer.Unix || local.Network() == "pipe" {
-		// The client has no address. Tools expect Redis's stand-in, with a port.
-		peer.LocalAddr = local.String() + ":0"
-		peer.Addr = peer.LocalAddr
-	} else {
-		peer.Addr, peer.LocalAddr = conn.duplex.RemoteAddr().String(), local.String()
-	}
-	return peer
 }
 
 // dropIdleClients enforces the idle timeout, which may change, until the server stops.

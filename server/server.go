@@ -21,11 +21,10 @@ import (
 	"maps"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/bitroll/bitroll/server/internal/commands"
+	"github.com/bitroll/bitroll/server/internal/conn"
 	"github.com/bitroll/bitroll/server/internal/engine"
-	"github.com/bitroll/bitroll/server/internal/loop"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -40,12 +39,10 @@ var (
 // Server is an open data folder and the connections to it. Its methods are safe
 // for concurrent use.
 type Server struct {
-	store  *storage.Store
-	engine *engine.Engine
-	loops  *loop.Pool
-	log    *slog.Logger
-
-	lightBatch time.Duration
+	store       *storage.Store
+	engine      *engine.Engine
+	connections *conn.Service
+	log         *slog.Logger
 
 	running context.Context // ends when the server starts to stop
 	stop    context.CancelFunc
@@ -82,7 +79,7 @@ func Open(opts Options) (*Server, error) {
 	}
 	config := map[string]string{"dir": dir}
 	maps.Copy(config, opts.Config)
-	s := &Server{store: store, loops: loop.NewPool(), lightBatch: lightBatch, log: log, stopped: make(chan struct{})}
+	s := &Server{store: store, log: log, stopped: make(chan struct{})}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.engine = engine.New(store, commands.All(), engine.Options{
 		Zone:          opts.Zone,
@@ -103,6 +100,7 @@ func Open(opts Options) (*Server, error) {
 		ClientMemory:   opts.clientMemory,
 		LeaveZonesOpen: opts.LeaveZonesOpen,
 	})
+	s.connections = conn.NewService(s.engine, log)
 	s.users.Go(s.dropIdleClients)
 	go s.supervise()
 	return s, nil
@@ -126,7 +124,7 @@ func (s *Server) supervise() {
 	s.stop()
 	s.joining.Unlock()
 	s.users.Wait()
-	s.loops.Wait()
+	s.connections.Wait()
 	s.calling.Lock()
 	s.err = s.store.Close()
 	s.calling.Unlock()

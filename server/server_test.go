@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"os/exec"
 	"runtime"
 	"runtime/pprof"
 	"strings"
@@ -12,24 +11,24 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/resp"
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 func TestDataOutlivesTheServer(t *testing.T) {
 	opts := Options{Dir: t.TempDir()}
 	s, addr := start(t, opts)
-	dial(t, addr).do("SETBIT k 888888888 1\r\n", ":0\r\n")
+	conntest.Dial(t, addr).Do("SETBIT k 888888888 1\r\n", ":0\r\n")
 	if _, err := Open(opts); !errors.Is(err, ErrInUse) {
 		t.Errorf("a second Open = %v", err)
 	}
 	_, other := start(t, Options{})
-	dial(t, other).do("EXISTS k\r\n", ":0\r\n")
+	conntest.Dial(t, other).Do("EXISTS k\r\n", ":0\r\n")
 
 	if err := s.Close(); err != nil {
 		t.Fatal(err)
 	}
 	_, addr = start(t, opts)
-	dial(t, addr).do("STRLEN k\r\n", ":111111112\r\n")
+	conntest.Dial(t, addr).Do("STRLEN k\r\n", ":111111112\r\n")
 }
 
 func TestClockAndZoneReachTheCommands(t *testing.T) {
@@ -37,24 +36,24 @@ func TestClockAndZoneReachTheCommands(t *testing.T) {
 		Now:  func() time.Time { return time.Date(2024, 1, 31, 20, 0, 0, 0, time.UTC) },
 		Zone: time.FixedZone("", 9*60*60),
 	})
-	dial(t, addr).do("CHECKIN.CALENDAR board ann\r\n", "$29\r\n0"+strings.Repeat(".", 28)+"\r\n")
+	conntest.Dial(t, addr).Do("CHECKIN.CALENDAR board ann\r\n", "$29\r\n0"+strings.Repeat(".", 28)+"\r\n")
 }
 
 func TestCloseEndsEveryClientAndGoroutine(t *testing.T) {
 	before := runtime.NumGoroutine()
 	s, addr := start(t, Options{})
-	idle, partway, deaf := dial(t, addr), dial(t, addr), dial(t, addr)
-	idle.do("PING\r\n", "+PONG\r\n")
-	partway.do("PING\r\n*2\r\n$3\r\nGET", "+PONG\r\n")
-	deaf.do("SETBIT k 4000000000 1\r\nGET k\r\n", ":0\r\n$")
+	idle, partway, deaf := conntest.Dial(t, addr), conntest.Dial(t, addr), conntest.Dial(t, addr)
+	idle.Do("PING\r\n", "+PONG\r\n")
+	partway.Do("PING\r\n*2\r\n$3\r\nGET", "+PONG\r\n")
+	deaf.Do("SETBIT k 4000000000 1\r\nGET k\r\n", ":0\r\n$")
 
 	if err := s.Close(); err != nil {
 		t.Fatal(err)
 	}
-	idle.expectEnd()
-	partway.expectEnd()
+	idle.ExpectEnd()
+	partway.ExpectEnd()
 	// The one goroutine allowed is this test's, holding Serve's result.
-	for limit := time.Now().Add(patience); runtime.NumGoroutine() > before+1; time.Sleep(time.Millisecond) {
+	for limit := time.Now().Add(conntest.Patience); runtime.NumGoroutine() > before+1; time.Sleep(time.Millisecond) {
 		if time.Now().After(limit) {
 			_ = pprof.Lookup("goroutine").WriteTo(t.Output(), 1)
 			t.Fatal("goroutines are left")
@@ -63,7 +62,7 @@ func TestCloseEndsEveryClientAndGoroutine(t *testing.T) {
 }
 
 func TestServeAfterClose(t *testing.T) {
-	s, l := open(t, Options{}), listen(t)
+	s, l := open(t, Options{}), conntest.Listen(t)
 	if err := errors.Join(s.Close(), s.Serve(l)); err != nil {
 		t.Fatal(err)
 	}
@@ -87,35 +86,14 @@ func (l *crowded) Accept() (net.Conn, error) {
 }
 
 func TestListenerFailures(t *testing.T) {
-	s, l, served := open(t, Options{}), listen(t), make(chan error, 1)
+	s, l, served := open(t, Options{}), conntest.Listen(t), make(chan error, 1)
 	go func() { served <- s.Serve(&crowded{Listener: l}) }()
-	c := dial(t, l.Addr().String())
-	c.do("PING\r\n", "+PONG\r\n")
+	c := conntest.Dial(t, l.Addr().String())
+	c.Do("PING\r\n", "+PONG\r\n")
 
 	l.Close()
 	if err := <-served; !errors.Is(err, net.ErrClosed) {
 		t.Errorf("Serve = %v", err)
 	}
-	c.do("PING\r\n", "+PONG\r\n")
-}
-
-type panicSession struct{ echoSession }
-
-func (*panicSession) ExecuteSome([][][]byte) int { panic("a bug in a command") }
-
-func TestPanicEndsTheProcess(t *testing.T) {
-	const child = "BITROLL_TEST_PANIC"
-	if os.Getenv(child) != "" {
-		near, far := net.Pipe()
-		go func() { _ = newConnection(far, new(panicSession), new(resp.Writer)).serve(t.Context()) }()
-		c := newClient(t, near)
-		c.send("PING\r\n")
-		c.expectEnd()
-		return
-	}
-	t.Setenv(child, "1")
-	out, err := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput()
-	if err == nil || !strings.Contains(string(out), "panic: a bug in a command") {
-		t.Errorf("%v: %s", err, out)
-	}
+	c.Do("PING\r\n", "+PONG\r\n")
 }

@@ -10,6 +10,9 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/bitroll/bitroll/server/internal/conn"
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 func selfSigned(t *testing.T) (server, client *tls.Config) {
@@ -33,18 +36,18 @@ func selfSigned(t *testing.T) (server, client *tls.Config) {
 func TestTLS(t *testing.T) {
 	s, addr := start(t, Options{})
 	serverConfig, clientConfig := selfSigned(t)
-	l := listen(t)
+	l := conntest.Listen(t)
 	go func() { _ = s.ServeTLS(l, serverConfig) }()
-	c := newClient(t, tls.Client(dial(t, l.Addr().String()).Conn, clientConfig))
+	c := conntest.NewClient(t, tls.Client(conntest.Dial(t, l.Addr().String()).Conn, clientConfig))
 
 	// This is more than the sockets hold, and is written before any read.
 	word := strings.Repeat("x", 50_000)
-	c.do(strings.Repeat("ECHO "+word+"\r\n", 500), strings.Repeat("$50000\r\n"+word+"\r\n", 500))
-	checkPushes(c, dial(t, addr))
-	c.do("QUIT\r\n", "+OK\r\n")
-	c.expectEnd()
+	c.Do(strings.Repeat("ECHO "+word+"\r\n", 500), strings.Repeat("$50000\r\n"+word+"\r\n", 500))
+	checkPushes(c, conntest.Dial(t, addr))
+	c.Do("QUIT\r\n", "+OK\r\n")
+	c.ExpectEnd()
 
-	if err := s.ServeTLS(listen(t), nil); err == nil {
+	if err := s.ServeTLS(conntest.Listen(t), nil); err == nil {
 		t.Error("served without a certificate")
 	}
 }
@@ -54,10 +57,10 @@ func TestHandshakeTimeout(t *testing.T) {
 		s := open(t, Options{})
 		config, _ := selfSigned(t)
 		near, far := net.Pipe()
-		s.users.Go(func() { s.serveClient(far, config) })
+		s.users.Go(func() { s.connections.Serve(s.running, far, config) })
 		started := time.Now()
-		newClient(t, near).expectEnd()
-		if waited := time.Since(started); waited != handshakeTimeout {
+		conntest.NewClient(t, near).ExpectEnd()
+		if waited := time.Since(started); waited != conn.HandshakeTimeout {
 			t.Errorf("dropped after %v", waited)
 		}
 	})

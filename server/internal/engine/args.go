@@ -3,7 +3,7 @@ package engine
 import "github.com/bitroll/bitroll/server/internal/resp"
 
 // Is reports whether arg is the upper-case keyword in any letter case.
-// Unlike bytes.EqualFold it folds only ASCII, so "ſet" is not SET.
+// Unlike bytes.EqualFold it ignores the case of ASCII letters only, so "ſet" is not SET.
 func Is(arg []byte, keyword string) bool {
 	if len(arg) != len(keyword) {
 		return false

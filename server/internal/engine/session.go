@@ -153,6 +153,9 @@ func (s *Session) Reset() {
 	s.call.Reply.SetProtocol(2)
 }
 
+// Lookahead is how many requests a caller should pass to Prefetch at a time.
+const Lookahead = 32
+
 // Prefetch prepares for requests that are about to be executed. Call it whenever
 // input has come, even without a whole request: it ends the session's idle time.
 func (s *Session) Prefetch(requests [][][]byte) {

@@ -103,7 +103,7 @@ func (p *parser) arg() Arg {
 	return Arg{Kind: Value, Name: first}
 }
 
-// appendArg folds "a b [a b ...]" into one argument that repeats.
+// appendArg merges "a b [a b ...]" into one argument that repeats.
 func appendArg(args []Arg, next Arg) []Arg {
 	if next.Optional && next.Multiple {
 		next.Optional = false

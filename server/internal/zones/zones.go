@@ -48,14 +48,14 @@ type Cache struct {
 // have spaces for underscores.
 func (z *Cache) Find(name []byte) (*time.Location, error) {
 	var buffer [maxName]byte
-	folded := normalize(buffer[:0], name)
+	spelled := normalize(buffer[:0], name)
 	z.mu.RLock()
-	found := z.zones[string(folded)]
+	found := z.zones[string(spelled)]
 	z.mu.RUnlock()
 	if found != nil {
 		return found, nil
 	}
-	key := string(folded)
+	key := string(spelled)
 	if found = zone.Load(key); found == nil {
 		return nil, fmt.Errorf("unknown time zone %q; write an IANA name like %s, America/New_York or UTC",
 			string(name[:min(len(name), maxName)]), Example)

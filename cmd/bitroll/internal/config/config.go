@@ -170,7 +170,7 @@ func (l *loader) ignore(name string) {
 	}
 }
 
-// finish settles what depends on more than one directive.
+// finish decides what depends on more than one directive.
 func (l *loader) finish() {
 	if _, ok := l.given["appendonly"]; ok {
 		l.ignore("appendonly") // the journal is always on

@@ -50,8 +50,8 @@ func sizeOf(h *commandtest.Harness, key string) (memory, stored int) {
 		}
 		memory = value.Footprint()
 		clone := value.Clone()
-		head, pieces := clone.Freeze()
-		stored = len(head)
+		directory, pieces := clone.Freeze()
+		stored = len(directory)
 		for _, p := range pieces {
 			stored += len(p.Encode(nil))
 		}

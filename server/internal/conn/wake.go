@@ -1,4 +1,4 @@
-package server
+package conn
 
 import (
 	"errors"
@@ -25,7 +25,7 @@ type waker struct {
 	mu             sync.Mutex
 	socket         net.Conn
 	waiting, woken bool
-	recall         chan struct{} // for the next wake to close
+	signal         chan struct{} // for the next wake to close
 }
 
 func (w *waker) wake() {
@@ -34,9 +34,9 @@ func (w *waker) wake() {
 	if w.woken = true; w.waiting {
 		_ = w.socket.SetReadDeadline(longAgo())
 	}
-	if w.recall != nil {
-		close(w.recall)
-		w.recall = nil
+	if w.signal != nil {
+		close(w.signal)
+		w.signal = nil
 	}
 }
 
@@ -47,24 +47,24 @@ func (w *waker) limitWrites(deadline time.Time) {
 	_ = w.socket.SetWriteDeadline(deadline)
 }
 
-// divert returns a channel that is closed once there is a wake for read to report.
-func (w *waker) divert() <-chan struct{} {
+// nextWake returns a channel that is closed once there is a wake for read to report.
+func (w *waker) nextWake() <-chan struct{} {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	recall := make(chan struct{})
+	signal := make(chan struct{})
 	if w.woken {
-		close(recall)
+		close(signal)
 	} else {
-		w.recall = recall
+		w.signal = signal
 	}
-	return recall
+	return signal
 }
 
-// resume continues with another socket.
-func (w *waker) resume(socket net.Conn) {
+// setSocket continues with another socket.
+func (w *waker) setSocket(socket net.Conn) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.socket, w.recall = socket, nil
+	w.socket, w.signal = socket, nil
 }
 
 // read reads from the socket, whose read deadline is and stays deadline. A wake

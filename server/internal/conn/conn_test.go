@@ -1,16 +1,19 @@
-package server
+package conn
 
 import (
 	"context"
 	"errors"
 	"io"
 	"net"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/bitroll/bitroll/internal/prefetch"
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
@@ -48,20 +51,20 @@ func (s *echoSession) Sync() error {
 func (s *echoSession) Closing() bool { return false }
 
 // servePipe serves s over net.Pipe, which has no buffer, so every write blocks.
-func servePipe(ctx context.Context, t *testing.T, s *echoSession) (*client, *connection, <-chan error) {
+func servePipe(ctx context.Context, t *testing.T, s *echoSession) (*conntest.Client, *connection, <-chan error) {
 	near, far := net.Pipe()
 	conn, ended := newConnection(far, s, &s.replies), make(chan error, 1)
 	go func() {
 		defer conn.close()
 		ended <- conn.serve(ctx)
 	}()
-	return newClient(t, near), conn, ended
+	return conntest.NewClient(t, near), conn, ended
 }
 
 func TestOneSyncPerBatch(t *testing.T) {
 	var s echoSession
 	c, _, _ := servePipe(t.Context(), t, &s)
-	c.do(strings.Repeat("a\n", 100), strings.Repeat("$1\r\na\r\n", 100))
+	c.Do(strings.Repeat("a\n", 100), strings.Repeat("$1\r\na\r\n", 100))
 	if s.syncs != 1 {
 		t.Errorf("%d syncs", s.syncs)
 	}
@@ -70,8 +73,8 @@ func TestOneSyncPerBatch(t *testing.T) {
 func TestNoReplyAfterAFailedSync(t *testing.T) {
 	s := echoSession{syncErr: errors.New("disk full")}
 	c, _, ended := servePipe(t.Context(), t, &s)
-	c.send("a\n")
-	c.expectEnd()
+	c.Send("a\n")
+	c.ExpectEnd()
 	if err := <-ended; !errors.Is(err, s.syncErr) {
 		t.Errorf("ended with %v", err)
 	}
@@ -82,9 +85,9 @@ func TestMemoryIsBoundedAndGivenBack(t *testing.T) {
 		var s echoSession
 		c, conn, _ := servePipe(t.Context(), t, &s)
 		const reply = "$1\r\na\r\n"
-		c.send(strings.Repeat("a\n", 200_000))
+		c.Send(strings.Repeat("a\n", 200_000))
 		time.Sleep(2 * trimInterval) // the trim deadline must not end a blocked write's reading
-		c.do("b\n", strings.Repeat(reply, 200_000)+"$1\r\nb\r\n")
+		c.Do("b\n", strings.Repeat(reply, 200_000)+"$1\r\nb\r\n")
 		if s.mostPending >= maxPendingReplies+len(reply) {
 			t.Errorf("%d bytes of replies were pending", s.mostPending)
 		}
@@ -93,20 +96,20 @@ func TestMemoryIsBoundedAndGivenBack(t *testing.T) {
 		if held := conn.requests.Size() + s.replies.Size(); held > idleMemory {
 			t.Errorf("an idle connection holds %d bytes", held)
 		}
-		c.do("a\n", reply)
+		c.Do("a\n", reply)
 	})
 }
 
 func TestStopLetsTheRunningCommandReply(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
-		s := echoSession{work: 10 * farewell}
+		s := echoSession{work: 10 * closeGrace}
 		c, _, _ := servePipe(ctx, t, &s)
-		c.send("a\nb\n")
+		c.Send("a\nb\n")
 		synctest.Wait()
 		stop()
-		c.expect("$1\r\na\r\n")
-		c.expectEnd()
+		c.Expect("$1\r\na\r\n")
+		c.ExpectEnd()
 		if s.executed != 1 {
 			t.Errorf("%d commands ran", s.executed)
 		}
@@ -135,4 +138,40 @@ func TestFullBacklog(t *testing.T) {
 			})
 		})
 	}
+}
+
+type panicSession struct{ echoSession }
+
+func (*panicSession) ExecuteSome([][][]byte) int { panic("a bug in a command") }
+
+func TestPanicEndsTheProcess(t *testing.T) {
+	const child = "BITROLL_TEST_PANIC"
+	if os.Getenv(child) != "" {
+		near, far := net.Pipe()
+		go func() { _ = newConnection(far, new(panicSession), new(resp.Writer)).serve(t.Context()) }()
+		c := conntest.NewClient(t, near)
+		c.Send("PING\r\n")
+		c.ExpectEnd()
+		return
+	}
+	t.Setenv(child, "1")
+	out, err := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "panic: a bug in a command") {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestWakeDoesNotHideInput(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		go func() { _, _ = near.Write([]byte("x")) }()
+		w, p := waker{socket: far}, make([]byte, 1)
+		w.wake()
+		if n, err := w.read(p, time.Time{}); n != 1 || err != nil {
+			t.Errorf("first read = %d, %v", n, err)
+		}
+		if _, err := w.read(p, time.Time{}); !errors.Is(err, wokenError{}) {
+			t.Errorf("second read = %v", err)
+		}
+	})
 }

@@ -1,12 +1,12 @@
 //go:build unix
 
-package server
+package conn
 
 import (
 	"net"
 	"syscall"
 
-	"github.com/bitroll/bitroll/server/internal/loop"
+	"github.com/bitroll/bitroll/server/internal/conn/poller"
 )
 
 // eagerWriter writes what a socket takes without blocking.
@@ -20,13 +20,13 @@ type eagerWriter struct {
 
 // newEagerWriter returns nil for anything but a plain socket.
 func newEagerWriter(socket net.Conn) *eagerWriter {
-	raw := loop.Plain(socket)
+	raw := poller.Plain(socket)
 	if raw == nil {
 		return nil
 	}
 	w := &eagerWriter{raw: raw}
 	w.attempt = func(fd uintptr) bool {
-		w.sent = loop.Send(int(fd), w.data)
+		w.sent = poller.Send(int(fd), w.data)
 		return true
 	}
 	return w

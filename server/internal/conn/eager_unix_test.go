@@ -1,16 +1,18 @@
 //go:build unix
 
-package server
+package conn
 
 import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/bitroll/bitroll/server/internal/conn/conntest"
 )
 
 func TestBatchDoesNotAllocate(t *testing.T) {
-	l := listen(t)
-	c := dial(t, l.Addr().String())
+	l := conntest.Listen(t)
+	c := conntest.Dial(t, l.Addr().String())
 	socket, err := l.Accept()
 	if err != nil {
 		t.Fatal(err)
@@ -22,7 +24,7 @@ func TestBatchDoesNotAllocate(t *testing.T) {
 	replies := make([]byte, 128*len("$1\r\na\r\n"))
 	allocs := testing.AllocsPerRun(200, func() {
 		_, _ = c.Write(requests)
-		if _, err := io.ReadFull(c.in, replies); err != nil {
+		if _, err := io.ReadFull(c.In, replies); err != nil {
 			t.Fatal(err)
 		}
 	})

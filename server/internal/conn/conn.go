@@ -1,4 +1,4 @@
-package server
+package conn
 
 import (
 	"cmp"
@@ -11,24 +11,23 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/internal/prefetch"
-	"github.com/bitroll/bitroll/server/internal/loop"
+	"github.com/bitroll/bitroll/server/internal/conn/poller"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/quota"
 	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
 const (
-	// lookahead is how many commands are parsed, and their keys prefetched, at a time.
-	lookahead = 32
 	// maxPendingReplies ends a batch early, so that replies take bounded memory.
 	maxPendingReplies = 64 << 10
 	// Buffers larger than idleMemory are freed every trimInterval. A busy
 	// client grows them again, and an idle one stays cheap.
 	idleMemory   = 8 << 10
 	trimInterval = 5 * time.Second
-	// farewell is how long a client has to take its last replies.
-	farewell = time.Second
-	// handshakeTimeout is how long a client has to set up TLS.
-	handshakeTimeout = 10 * time.Second
+	// closeGrace is how long a client has to take its last replies.
+	closeGrace = time.Second
+	// HandshakeTimeout is how long a client has to set up TLS.
+	HandshakeTimeout = 10 * time.Second
 )
 
 var errQuit = errors.New("client quit")
@@ -64,16 +63,16 @@ type connection struct {
 	parsed  [][][]byte // commands that have yet to run
 	refusal error      // of the request after them
 
-	loops  *loop.Pool // nil if there are none
-	habits habits
-	opened time.Time
+	pollers *poller.Pool // nil if there are none
+	policy  attachPolicy
+	opened  time.Time
 }
 
 func newConnection(socket net.Conn, s session, replies *resp.Writer) *connection {
 	d := newDuplex(socket, maxBacklog)
 	return &connection{
 		duplex: d, stream: d, session: s, replies: replies,
-		habits: habits{light: lightBatch, probation: minProbation}, opened: time.Now(),
+		policy: attachPolicy{light: lightBatch, needed: MinStreak}, opened: time.Now(),
 	}
 }
 
@@ -85,7 +84,7 @@ func (c *connection) charge(account *quota.Account) {
 // secure sets up TLS. It lies above the duplex, which can then read ahead
 // during a blocked write without touching the state of TLS.
 func (c *connection) secure(ctx context.Context, config *tls.Config) error {
-	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, HandshakeTimeout)
 	defer cancel()
 	c.duplex.limit = maxBacklogBeforeAuth
 	stream := tls.Server(c.duplex, config)
@@ -111,15 +110,15 @@ func (c *connection) interrupt() {
 	if c.account.Dropped() { // Its memory is needed now.
 		c.duplex.waker.limitWrites(longAgo())
 	} else {
-		c.duplex.waker.limitWrites(time.Now().Add(farewell))
+		c.duplex.waker.limitWrites(time.Now().Add(closeGrace))
 	}
 }
 
 // read waits for more input, or to be woken.
 func (c *connection) read(ctx context.Context) error {
 	c.session.Idle()
-	if c.loops != nil && c.habits.proven(c.loops.Crowded()) && !c.trimSet && !c.holdsMuch() {
-		if unfinished, err := c.lodge(ctx); unfinished || err != nil {
+	if c.pollers != nil && c.policy.wantsAttach(c.pollers.Crowded()) && !c.trimSet && !c.holdsMuch() {
+		if unfinished, err := c.attach(ctx); unfinished || err != nil {
 			return err
 		}
 	}
@@ -197,7 +196,7 @@ func (c *connection) execute(ctx context.Context) (more bool, err error) {
 			return false, c.refusal
 		case exhausted:
 			c.session.AppendPushes()
-			c.habits.note(time.Since(c.opened) - started)
+			c.policy.note(time.Since(c.opened) - started)
 			return false, nil
 		default:
 			ahead := c.setLimits()
@@ -216,7 +215,7 @@ func (c *connection) setLimits() (commands int) {
 		return 1
 	}
 	c.requests.Limits, c.duplex.limit = resp.DefaultLimits(), maxBacklog
-	return lookahead
+	return engine.Lookahead
 }
 
 // flush sends the pending replies, but only once what they reveal is durable.
@@ -251,7 +250,7 @@ func (c *connection) hangUp(ctx context.Context, cause error) error {
 		return err
 	}
 	type halfCloser interface{ CloseWrite() error }
-	defer c.cutOffAfterFarewell().Stop()
+	defer c.cutOffAfterGrace().Stop()
 	if secure, ok := c.stream.(halfCloser); ok {
 		_ = secure.CloseWrite()
 	}
@@ -265,11 +264,11 @@ func (c *connection) hangUp(ctx context.Context, cause error) error {
 
 // close ignores errors, since nothing is left to tell the client.
 func (c *connection) close() {
-	defer c.cutOffAfterFarewell().Stop()
+	defer c.cutOffAfterGrace().Stop()
 	_ = c.stream.Close()
 }
 
-// cutOffAfterFarewell works where a deadline does not: TLS sets its own for its last message.
-func (c *connection) cutOffAfterFarewell() *time.Timer {
-	return time.AfterFunc(farewell, func() { _ = c.duplex.Close() })
+// cutOffAfterGrace works where a deadline does not: TLS sets its own for its last message.
+func (c *connection) cutOffAfterGrace() *time.Timer {
+	return time.AfterFunc(closeGrace, func() { _ = c.duplex.Close() })
 }

@@ -1,4 +1,4 @@
-package server
+package conn
 
 import (
 	"errors"
@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/loop"
+	"github.com/bitroll/bitroll/server/internal/conn/poller"
 )
 
 const (
@@ -28,8 +28,8 @@ var errBacklog = errors.New("too many requests sent without reading a reply")
 // One goroutine at a time may use a duplex, and any may wake it.
 type duplex struct {
 	net.Conn
-	eager        *eagerWriter // nil if every write must be assumed to block
-	lent         *loop.Socket // stands in for Conn, which is closed, during a loan
+	eager        *eagerWriter   // nil if every write must be assumed to block
+	attached     *poller.Socket // stands in for Conn, which is closed, between attach and detach
 	waker        waker
 	backlog      backlog
 	limit        int
@@ -46,8 +46,8 @@ func (d *duplex) Read(p []byte) (n int, err error) {
 	switch {
 	case d.backlog.size > 0:
 		n = d.backlog.take(p)
-	case d.lent != nil:
-		n, err = d.lent.Read(p)
+	case d.attached != nil:
+		n, err = d.attached.Read(p)
 	default:
 		n, err = d.waker.read(p, d.readDeadline)
 	}
@@ -64,8 +64,8 @@ func (d *duplex) Write(p []byte) (int, error) {
 func (d *duplex) traffic() (received, sent int64) { return d.received.Load(), d.sent.Load() }
 
 func (d *duplex) send(p []byte) (int, error) {
-	if d.lent != nil {
-		return d.lent.Write(p)
+	if d.attached != nil {
+		return d.attached.Write(p)
 	}
 	sent := d.eager.write(p)
 	if sent == len(p) {
@@ -75,20 +75,20 @@ func (d *duplex) send(p []byte) (int, error) {
 	return sent + n, err
 }
 
-// lend makes reads and writes return without waiting, until reclaim. A wake then
-// closes recall. If the socket cannot be lent, lend returns nil.
-func (d *duplex) lend() (socket *loop.Socket, recall <-chan struct{}) {
-	if d.lent = loop.Lend(d.Conn); d.lent == nil {
+// attach makes reads and writes return without waiting, until detach. A wake then
+// closes woken. If the socket cannot be attached, attach returns nil.
+func (d *duplex) attach() (socket *poller.Socket, woken <-chan struct{}) {
+	if d.attached = poller.FromConn(d.Conn); d.attached == nil {
 		return nil, nil
 	}
-	return d.lent, d.waker.divert()
+	return d.attached, d.waker.nextWake()
 }
 
-// reclaim returns the bytes that were written but not yet sent.
-func (d *duplex) reclaim() (unsent []byte) {
-	d.Conn, unsent = d.lent.Reclaim()
-	d.lent, d.eager = nil, newEagerWriter(d.Conn)
-	d.waker.resume(d.Conn)
+// detach returns the bytes that were written but not yet sent.
+func (d *duplex) detach() (unsent []byte) {
+	d.Conn, unsent = d.attached.ToConn()
+	d.attached, d.eager = nil, newEagerWriter(d.Conn)
+	d.waker.setSocket(d.Conn)
 	return unsent
 }
 

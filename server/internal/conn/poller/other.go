@@ -1,10 +1,10 @@
 //go:build !linux
 
-package loop
+package poller
 
 import "net"
 
-// Pool has no loops on this system.
+// Pool has no pollers on this system.
 type Pool struct{}
 
 // NewPool returns a Pool.
@@ -16,8 +16,8 @@ func (*Pool) Count(int) {}
 // Crowded is never reached.
 func (*Pool) Crowded() bool { return false }
 
-// Host is never reached, for want of a Socket.
-func (*Pool) Host(*Socket, Guest, <-chan struct{}) {}
+// Attach is never reached, for want of a Socket.
+func (*Pool) Attach(*Socket, Handler, <-chan struct{}) {}
 
 // Wait returns at once.
 func (*Pool) Wait() {}
@@ -25,14 +25,14 @@ func (*Pool) Wait() {}
 // Socket is never made on this system.
 type Socket struct{ net.Conn }
 
-// Lend declines.
-func Lend(net.Conn) *Socket { return nil }
+// FromConn declines.
+func FromConn(net.Conn) *Socket { return nil }
 
-// StepAside is never reached.
-func (*Socket) StepAside() {}
+// HandOff is never reached.
+func (*Socket) HandOff() {}
 
 // Blocked is never reached.
 func (*Socket) Blocked() bool { return false }
 
-// Reclaim is never reached.
-func (s *Socket) Reclaim() (conn net.Conn, unsent []byte) { return s.Conn, nil }
+// ToConn is never reached.
+func (s *Socket) ToConn() (conn net.Conn, unsent []byte) { return s.Conn, nil }

@@ -1,4 +1,4 @@
-package loop
+package poller
 
 import (
 	"errors"
@@ -11,19 +11,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Socket is a connection taken out of Go's poller, which would otherwise wake a
+// Socket is a connection taken away from Go's runtime, which would otherwise wake a
 // thread for each of its packets. It never waits.
 type Socket struct {
 	fd            int
 	local, remote net.Addr
 	readable      bool
 	unsent        []byte
-	seat          *seat // nil until a loop hosts it
+	attachment    *attachment // nil until it is attached
 }
 
-// Lend closes conn and returns its socket. It returns nil, and leaves conn as it
+// FromConn closes conn and returns its socket. It returns nil, and leaves conn as it
 // is, for anything but a plain socket or if no descriptor is free.
-func Lend(conn net.Conn) *Socket {
+func FromConn(conn net.Conn) *Socket {
 	raw := Plain(conn)
 	if raw == nil {
 		return nil
@@ -65,14 +65,14 @@ func (s *Socket) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// StepAside is for a guest that is about to wait in its turn. The turn keeps its
-// goroutine, the loop goes on at once with another, and the guest stays.
-func (s *Socket) StepAside() {
-	if s.seat != nil {
-		l := s.seat.loop
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.stepAside(s.seat)
+// HandOff is for a handler that is about to wait in its turn. The turn keeps its
+// goroutine, the poller goes on at once with another, and the socket stays attached.
+func (s *Socket) HandOff() {
+	if s.attachment != nil {
+		p := s.attachment.poller
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.handOff(s.attachment)
 	}
 }
 
@@ -95,20 +95,20 @@ func transfer(call uintptr, fd int, p []byte, flags uintptr) (int, syscall.Errno
 	return int(n), 0
 }
 
-// Reclaim ends the loan. The caller must send unsent before anything else.
-func (s *Socket) Reclaim() (conn net.Conn, unsent []byte) {
-	return &reclaimed{os.NewFile(uintptr(s.fd), "socket"), s.local, s.remote}, s.unsent
+// ToConn returns a socket that is not attached to Go's runtime. The caller must send unsent before anything else.
+func (s *Socket) ToConn() (conn net.Conn, unsent []byte) {
+	return &fileConn{os.NewFile(uintptr(s.fd), "socket"), s.local, s.remote}, s.unsent
 }
 
-// reclaimed is a socket back in Go's poller. net.FileConn would need a second
+// fileConn is a socket that Go's runtime watches again. net.FileConn would need a second
 // descriptor, and so could fail.
-type reclaimed struct {
+type fileConn struct {
 	*os.File
 	local, remote net.Addr
 }
 
 // Read reports a deadline as the net.Error that TLS survives.
-func (r *reclaimed) Read(p []byte) (int, error) {
+func (r *fileConn) Read(p []byte) (int, error) {
 	n, err := r.File.Read(p)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		err = os.ErrDeadlineExceeded
@@ -116,14 +116,14 @@ func (r *reclaimed) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (*reclaimed) isPlain() {}
+func (*fileConn) isPlain() {}
 
-func (r *reclaimed) LocalAddr() net.Addr { return r.local }
+func (r *fileConn) LocalAddr() net.Addr { return r.local }
 
-func (r *reclaimed) RemoteAddr() net.Addr { return r.remote }
+func (r *fileConn) RemoteAddr() net.Addr { return r.remote }
 
 // CloseWrite tells the client that nothing more will come.
-func (r *reclaimed) CloseWrite() error {
+func (r *fileConn) CloseWrite() error {
 	raw, err := r.SyscallConn()
 	if err != nil {
 		return err
