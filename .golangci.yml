@@ -46,6 +46,32 @@ linters:
               desc: bitmap does no I/O
             - pkg: syscall
               desc: bitmap does no I/O
+        engine:
+          files: ["**/server/internal/engine/**", "!$test"]
+          deny:
+            - pkg: github.com/bitroll/bitroll/server/internal/commands
+              desc: the engine knows no command family
+            - pkg: github.com/bitroll/bitroll/server/internal/conn
+              desc: the engine lies below transport
+            - pkg: net
+              desc: the engine touches no socket
+        families:
+          files: ["**/server/internal/commands/*/**", "!**/commandtest/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/bitroll/bitroll/server/internal/commands/internal
+          deny:
+            - pkg: github.com/bitroll/bitroll/server/internal/commands
+              desc: what families share lies in commands/internal
+            - pkg: github.com/bitroll/bitroll/server/internal/conn
+              desc: a handler knows its session, not the transport
+        conn:
+          files: ["**/server/internal/conn/**", "!$test"]
+          deny:
+            - pkg: github.com/bitroll/bitroll/server/internal/commands
+              desc: transport knows no command
+            - pkg: github.com/bitroll/bitroll/storage
+              desc: transport reaches the store only through a session
         bbolt:
           files: ["!**/storage/internal/disk/**"]
           deny:

@@ -9,7 +9,7 @@ import (
 
 // A Call is what a handler works with. A session reuses one for every command.
 type Call struct {
-	Tx        *storage.Tx // usable by commands flagged write or readOnly
+	Tx        *storage.Tx // usable by commands flagged Write or ReadOnly
 	Reply     *resp.Writer
 	Databases int    // how many the store has
 	Buffer    []byte // scratch space, kept so that commands need not allocate
@@ -44,6 +44,7 @@ func (c *Call) MaxReplyBytes() int { return c.Engine.bounds.replies }
 // CloseConnection ends the connection once the pending replies are sent.
 func (c *Call) CloseConnection() { c.closing = true }
 
+// WriteStrings replies with an array.
 func WriteStrings(w *resp.Writer, items []string) {
 	w.Array(len(items))
 	for _, item := range items {
@@ -51,6 +52,7 @@ func WriteStrings(w *resp.Writer, items []string) {
 	}
 }
 
+// IntField replies with one entry of a map, as does TextField.
 func (c *Call) IntField(name string, value int) {
 	c.Reply.BulkString(name)
 	c.Reply.Int(int64(value))
@@ -61,6 +63,7 @@ func (c *Call) TextField(name, value string) {
 	c.Reply.BulkString(value)
 }
 
+// ReplyEach replies with the elements of an array or set that has been started.
 func (c *Call) ReplyEach(members [][]byte) {
 	for _, member := range members {
 		c.Reply.Bulk(member)

@@ -65,8 +65,8 @@ func (c *Client) Drop() {
 	c.Peer.Drop()
 }
 
-// A registry knows the connected clients. It is safe for concurrent use.
-type registry struct {
+// A Registry knows the connected clients. It is safe for concurrent use.
+type Registry struct {
 	started time.Time
 	lastID  atomic.Int64
 
@@ -74,19 +74,19 @@ type registry struct {
 
 	mu      sync.Mutex
 	clients map[int64]*Client
-	totals  clientStats // its commands and bytes are those of clients that have left
+	totals  ClientStats // its commands and bytes are those of clients that have left
 }
 
-func newRegistry() *registry {
-	return &registry{started: time.Now(), clients: make(map[int64]*Client)}
+func newRegistry() *Registry {
+	return &Registry{started: time.Now(), clients: make(map[int64]*Client)}
 }
 
 // Clock is monotonic, and cheaper to read than the time of day.
-func (r *registry) Clock() time.Duration { return time.Since(r.started) }
+func (r *Registry) Clock() time.Duration { return time.Since(r.started) }
 
 var errMaxClients = errors.New("max number of clients reached")
 
-func (r *registry) add(c *Client, limit int) error {
+func (r *Registry) add(c *Client, limit int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.clients) >= limit {
@@ -98,7 +98,7 @@ func (r *registry) add(c *Client, limit int) error {
 	return nil
 }
 
-func (r *registry) remove(c *Client) {
+func (r *Registry) remove(c *Client) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.totals.addWork(c.Status(), c.Peer)
@@ -106,7 +106,7 @@ func (r *registry) remove(c *Client) {
 }
 
 // List returns the clients that are not on their way out, oldest first.
-func (r *registry) List() []*Client {
+func (r *Registry) List() []*Client {
 	r.mu.Lock()
 	clients := slices.Collect(maps.Values(r.clients))
 	r.mu.Unlock()
@@ -115,8 +115,8 @@ func (r *registry) List() []*Client {
 	return clients
 }
 
-// clientStats counts the clients and their work.
-type clientStats struct {
+// ClientStats counts the clients and their work.
+type ClientStats struct {
 	Connected, Tracking, Watching int64 // now
 	Accepted, Rejected, Commands  int64 // since the start
 	Received, Sent                int64 // bytes, likewise
@@ -125,7 +125,7 @@ type clientStats struct {
 	Evicted int64 // dropped because all together held too much memory
 }
 
-func (s *clientStats) addWork(status ClientStatus, peer Peer) {
+func (s *ClientStats) addWork(status ClientStatus, peer Peer) {
 	s.Commands += status.Commands
 	if peer.Traffic != nil {
 		received, sent := peer.Traffic()
@@ -134,7 +134,7 @@ func (s *clientStats) addWork(status ClientStatus, peer Peer) {
 }
 
 // stats counts the commands that sessions have published.
-func (r *registry) stats() clientStats {
+func (r *Registry) stats() ClientStats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	stats := r.totals

@@ -27,7 +27,7 @@ type Command struct {
 	// adds HELP. Its own handler, if it has one, serves a call without arguments.
 	Subcommands []Command
 
-	Group  Group  // set by allCommands
+	Group  Group  // set by Group.Of
 	Words  int    // in the name; set by the table
 	oneKey bool   // uses only its first argument as a key; set by the table
 	serial bool   // can be part of a series; set by the table
@@ -39,6 +39,7 @@ type Command struct {
 // returns an error, which replaces whatever it has replied so far.
 type Handler func(c *Call, args [][]byte) error
 
+// Flags tell dispatch how to run a command.
 type Flags uint16
 
 const (
@@ -46,7 +47,7 @@ const (
 	ReadOnly                        // reads the keyspace and never changes it
 	Fast                            // takes constant or logarithmic time
 	Instant                         // does so little that reading the clock for the slow log would add a tenth
-	WholeDatabase                   // claims the selected database: against writers if readOnly, else against everybody
+	WholeDatabase                   // claims the selected database: against writers if ReadOnly, else against everybody
 	WholeStore                      // claims every database likewise
 	ReadsUnnamed                    // looks at keys that it does not name, so inside MULTI it claims their database
 	NoMulti                         // is refused inside MULTI, whose claims it would wait for
@@ -84,17 +85,18 @@ func (g Group) Of(families ...[]Command) []Command {
 
 // A KeyRange says which arguments are keys. The command's name is at 0.
 type KeyRange struct {
-	First, Last int // a negative last counts from the end
+	First, Last int // a negative Last counts from the end
 	Access      storage.Access
 
 	Skip    int  // arguments between one key and the next: 1 for key value pairs
-	Counted bool // the argument before first says how many keys there are; last is unused
+	Counted bool // the argument before First says how many keys there are; Last is unused
 	// Database finds the number of the keys' database in a request. If it is
 	// nil or returns nil, they are in the selected one. Keys in a database that
 	// does not exist are not claimed, so the handler must refuse it first.
 	Database func(request [][]byte) []byte
 }
 
+// ReadsKey and its relatives declare the usual key ranges.
 func ReadsKey(at int) []KeyRange { return []KeyRange{{First: at, Last: at, Access: storage.Read}} }
 
 func WritesKey(at int) []KeyRange { return []KeyRange{{First: at, Last: at, Access: storage.Write}} }

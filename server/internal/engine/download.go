@@ -17,8 +17,8 @@ const (
 	errNoSnapshot Error = "ERR this connection has no snapshot, or left it unread for 5 minutes; start with SNAPSHOT TAKE"
 )
 
-// download is the snapshot that a session is reading, if any.
-type download struct {
+// Download is the snapshot that a session is reading, if any.
+type Download struct {
 	mu       sync.Mutex // against the timer
 	snapshot *storage.Snapshot
 	left     int64
@@ -26,13 +26,13 @@ type download struct {
 	timer    *time.Timer
 }
 
-func (d *download) active() bool {
+func (d *Download) active() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.snapshot != nil
 }
 
-func (d *download) Begin(snapshot *storage.Snapshot) {
+func (d *Download) Begin(snapshot *storage.Snapshot) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.snapshot, d.left, d.buffer = snapshot, snapshot.Size(), make([]byte, maxSnapshotRead)
@@ -40,7 +40,7 @@ func (d *download) Begin(snapshot *storage.Snapshot) {
 }
 
 // Next returns up to count more bytes, valid until the next call.
-func (d *download) Next(count int64) ([]byte, error) {
+func (d *Download) Next(count int64) ([]byte, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.snapshot == nil {
@@ -55,7 +55,7 @@ func (d *download) Next(count int64) ([]byte, error) {
 	return part, err
 }
 
-func (d *download) End() {
+func (d *Download) End() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.snapshot != nil {
@@ -63,7 +63,7 @@ func (d *download) End() {
 	}
 }
 
-func (d *download) release() error {
+func (d *Download) release() error {
 	d.timer.Stop()
 	snapshot := d.snapshot
 	d.snapshot, d.buffer = nil, nil

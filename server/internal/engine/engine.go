@@ -27,12 +27,12 @@ import (
 type Engine struct {
 	Store    *storage.Store
 	zone     zones.Server
-	Commands *table
+	Commands *Table
 	options  Options
 	Settings *Settings
 	launch   launch
-	Slowlog  *slowlog
-	Clients  *registry
+	Slowlog  *Slowlog
+	Clients  *Registry
 	bounds   bounds
 
 	clientMemory *quota.Pool
@@ -47,7 +47,7 @@ func New(store *storage.Store, declared []Command, opts Options) *Engine {
 	settings, commands := newSettings(opts), newTable(declared)
 	return &Engine{
 		Store: store, zone: zones.NewServer(opts.Zone, opts.LeaveZonesOpen), Commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
-		Clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), Settings: settings, Slowlog: &slowlog{settings: settings, now: opts.Now},
+		Clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), Settings: settings, Slowlog: &Slowlog{settings: settings, now: opts.Now},
 		clientMemory: quota.NewPool(cmp.Or(opts.ClientMemory, max(minClientMemory, store.Stats().MaxMemory))),
 		usageBooks:   newUsageBooks(len(commands.everyCommand())),
 	}

@@ -23,9 +23,9 @@ func (s *Session) ReplyWriter() *resp.Writer { return s.call.Reply }
 
 func (s *Session) BufferSize() int { return cap(s.call.Buffer) }
 
-func (l *slowlog) UpcomingID() int64 { return l.nextID }
+func (l *Slowlog) UpcomingID() int64 { return l.nextID }
 
-func (l *slowlog) Record(request [][]byte, took time.Duration, addr, name string) {
+func (l *Slowlog) Record(request [][]byte, took time.Duration, addr, name string) {
 	l.record(request, took, addr, name)
 }
 

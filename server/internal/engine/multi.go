@@ -206,7 +206,7 @@ type queue struct {
 	open   bool
 	doomed bool // a command was refused, so EXEC will be too
 
-	expanding  int  // commands with the flag expands
+	expanding  int  // commands with the flag Expands
 	overflowed bool // a reply of the running EXEC did not fit
 
 	commands []queuedCommand

@@ -7,7 +7,7 @@ import (
 
 // A Session runs the commands of one connection, on one goroutine at a time.
 type Session struct {
-	commands *table
+	commands *Table
 	call     Call
 	Client   *Client
 
@@ -20,7 +20,7 @@ type Session struct {
 	watches watchList
 	tracker *tracker // nil if tracking is off
 
-	Download download
+	Download Download
 	memory   clientMemory
 
 	last      *Command
@@ -57,7 +57,7 @@ func (s *Session) Pristine() bool {
 }
 
 // CountLocalCommands adds what a local session has run to the server's total.
-// It may be dropped without Close, so that cannot wait.
+// Such a session may be dropped without Close, so it is counted after each use.
 func (s *Session) CountLocalCommands() {
 	s.call.Engine.Clients.localCommands.Add(s.processed)
 	s.processed = 0

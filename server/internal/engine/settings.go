@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
-	"fmt"
 	"log/slog"
 	"math"
 	"slices"
@@ -15,15 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitroll/bitroll/internal/setting"
 	"github.com/bitroll/bitroll/server/internal/resp"
-	"github.com/bitroll/bitroll/storage"
-)
-
-// Redis's defaults.
-const (
-	defaultMaxClients    = 10000
-	defaultSlowlogMicros = 10000
-	defaultSlowlogLength = 128
 )
 
 // Settings is the configuration that CONFIG SET changes while the server runs.
@@ -41,10 +33,10 @@ type Settings struct {
 func newSettings(opts Options) *Settings {
 	s := &Settings{logLevel: opts.LogLevel}
 	s.password.Store(&opts.Password)
-	s.maxClients.Store(int64(cmp.Or(opts.MaxClients, defaultMaxClients)))
+	s.maxClients.Store(cmp.Or(int64(opts.MaxClients), setting.MaxClients.Default))
 	s.timeout.Store(int64(opts.Timeout))
-	s.slowlogMicros.Store(int64(*cmp.Or(opts.SlowlogMicros, new(defaultSlowlogMicros))))
-	s.slowlogEntries.Store(int64(*cmp.Or(opts.SlowlogLength, new(defaultSlowlogLength))))
+	s.slowlogMicros.Store(int64(*cmp.Or(opts.SlowlogMicros, new(int(setting.SlowlogMicros.Default)))))
+	s.slowlogEntries.Store(int64(*cmp.Or(opts.SlowlogLength, new(int(setting.SlowlogLength.Default)))))
 	return s
 }
 
@@ -103,11 +95,11 @@ func (e *Engine) Parameters() []Parameter {
 		{Name: "save"},
 		{Name: "slowlog-entry-max-argc", Value: strconv.Itoa(slowlogMaxWords)},
 		{Name: "slowlog-entry-max-string-len", Value: strconv.Itoa(slowlogMaxWordBytes)},
-		{"appendfsync", e.Store.SyncPolicy().String(), e.prepareSyncPolicy},
-		{"requirepass", s.Password(), e.preparePassword},
-		integerParameter("maxclients", &s.maxClients, 1, math.MaxUint32),
-		integerParameter("slowlog-log-slower-than", &s.slowlogMicros, -1, math.MaxInt64),
-		integerParameter("slowlog-max-len", &s.slowlogEntries, 0, math.MaxInt64),
+		{setting.Sync.Name, e.Store.SyncPolicy().String(), e.prepareSyncPolicy},
+		{setting.Password, s.Password(), e.preparePassword},
+		integerParameter(setting.MaxClients, &s.maxClients),
+		integerParameter(setting.SlowlogMicros, &s.slowlogMicros),
+		integerParameter(setting.SlowlogLength, &s.slowlogEntries),
 		e.timeoutParameter(),
 	}
 	if s.logLevel != nil {
@@ -125,44 +117,32 @@ func (e *Engine) Parameters() []Parameter {
 // EvictionPolicy says that the memory budget never costs a key.
 const EvictionPolicy = "noeviction"
 
-func parseBetween(value []byte, least, most int64) (int64, error) {
+func parseNumber(declared setting.Number, value []byte) (int64, error) {
 	n, ok := resp.ParseInt(value)
-	switch {
-	case !ok:
+	if !ok {
 		return 0, errors.New("argument couldn't be parsed into an integer")
-	case n < least || n > most:
-		return 0, fmt.Errorf("argument must be between %d and %d inclusive", least, most)
 	}
-	return n, nil
+	return n, declared.Check(n)
 }
 
-func parseChoice(value []byte, choices ...string) (int, error) {
-	i := slices.IndexFunc(choices, func(choice string) bool { return Is(value, strings.ToUpper(choice)) })
-	if i < 0 {
-		return 0, errors.New("argument(s) must be one of the following: " + strings.Join(choices, ", "))
-	}
-	return i, nil
-}
-
-func integerParameter(name string, setting *atomic.Int64, least, most int64) Parameter {
-	return Parameter{name, strconv.FormatInt(setting.Load(), 10), func(value []byte) (func(), error) {
-		n, err := parseBetween(value, least, most)
-		return func() { setting.Store(n) }, err
+func integerParameter(declared setting.Number, present *atomic.Int64) Parameter {
+	return Parameter{declared.Name, strconv.FormatInt(present.Load(), 10), func(value []byte) (func(), error) {
+		n, err := parseNumber(declared, value)
+		return func() { present.Store(n) }, err
 	}}
 }
 
 func (e *Engine) timeoutParameter() Parameter {
 	seconds := strconv.FormatFloat(math.Ceil(e.Settings.Timeout().Seconds()), 'f', 0, 64)
-	return Parameter{"timeout", seconds, func(value []byte) (func(), error) {
-		n, err := parseBetween(value, 0, math.MaxInt32)
+	return Parameter{setting.TimeoutSeconds.Name, seconds, func(value []byte) (func(), error) {
+		n, err := parseNumber(setting.TimeoutSeconds, value)
 		return func() { e.Settings.timeout.Store(n * int64(time.Second)) }, err
 	}}
 }
 
 func (e *Engine) prepareSyncPolicy(value []byte) (func(), error) {
-	i, err := parseChoice(value, "everysec", "always", "no")
-	policies := [...]storage.SyncPolicy{storage.SyncEverySecond, storage.SyncAlways, storage.SyncEverySecond}
-	return func() { e.Store.SetSyncPolicy(policies[i]) }, err
+	policy, err := setting.Sync.Parse(string(value))
+	return func() { e.Store.SetSyncPolicy(policy) }, err
 }
 
 func (e *Engine) preparePassword(value []byte) (func(), error) {
@@ -173,11 +153,10 @@ func (e *Engine) preparePassword(value []byte) (func(), error) {
 }
 
 func logLevelParameter(level *slog.LevelVar) Parameter {
-	names := []string{"debug", "verbose", "notice", "warning", "nothing"}
-	levels := []slog.Level{slog.LevelDebug, slog.LevelDebug + 2, slog.LevelInfo, slog.LevelWarn, slog.LevelError + 4}
+	levels := setting.LogLevel.Values
 	present, _ := slices.BinarySearch(levels[:len(levels)-1], level.Level())
-	return Parameter{"loglevel", names[present], func(value []byte) (func(), error) {
-		i, err := parseChoice(value, names...)
-		return func() { level.Set(levels[i]) }, err
+	return Parameter{setting.LogLevel.Name, setting.LogLevel.Words[present], func(value []byte) (func(), error) {
+		chosen, err := setting.LogLevel.Parse(string(value))
+		return func() { level.Set(chosen) }, err
 	}}
 }

@@ -13,17 +13,17 @@ const (
 	slowlogMaxWordBytes = 128
 )
 
-// A slowlog remembers the latest slow commands. It is safe for concurrent use.
-type slowlog struct {
+// A Slowlog remembers the latest slow commands. It is safe for concurrent use.
+type Slowlog struct {
 	settings *Settings
 	now      func() time.Time
 
 	mu      sync.Mutex
-	entries []slowEntry // oldest first
+	entries []SlowEntry // oldest first
 	nextID  int64
 }
 
-type slowEntry struct {
+type SlowEntry struct {
 	ID                     int64
 	At                     time.Time
 	Took                   time.Duration
@@ -32,8 +32,8 @@ type slowEntry struct {
 }
 
 // record adds a request that has reached the threshold, and keeps no reference to it.
-func (l *slowlog) record(request [][]byte, took time.Duration, clientAddr, clientName string) {
-	entry := slowEntry{At: l.now(), Took: took, Words: abridge(request), ClientAddr: clientAddr, ClientName: clientName}
+func (l *Slowlog) record(request [][]byte, took time.Duration, clientAddr, clientName string) {
+	entry := SlowEntry{At: l.now(), Took: took, Words: abridge(request), ClientAddr: clientAddr, ClientName: clientName}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry.ID = l.nextID
@@ -42,7 +42,7 @@ func (l *slowlog) record(request [][]byte, took time.Duration, clientAddr, clien
 	l.trim()
 }
 
-func (l *slowlog) trim() {
+func (l *Slowlog) trim() {
 	if excess := int64(len(l.entries)) - l.settings.slowlogEntries.Load(); excess > 0 {
 		clear(l.entries[:excess])
 		l.entries = l.entries[excess:]
@@ -50,7 +50,7 @@ func (l *slowlog) trim() {
 }
 
 // Latest returns up to n entries, newest first.
-func (l *slowlog) Latest(n int64) []slowEntry {
+func (l *Slowlog) Latest(n int64) []SlowEntry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.trim()
@@ -59,14 +59,14 @@ func (l *slowlog) Latest(n int64) []slowEntry {
 	return entries
 }
 
-func (l *slowlog) Len() int {
+func (l *Slowlog) Len() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.trim()
 	return len(l.entries)
 }
 
-func (l *slowlog) Reset() {
+func (l *Slowlog) Reset() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries = nil

@@ -22,7 +22,7 @@ type Stats struct {
 	Store storage.Stats
 	Sync  storage.SyncPolicy
 
-	Clients    clientStats
+	Clients    ClientStats
 	MaxClients int
 
 	RuntimeBytes int64 // that the Go runtime holds

@@ -11,12 +11,12 @@ const (
 	tableSlots = 1 << tableBits
 )
 
-// A table finds commands by name in any letter case. A Go map would need the
+// A Table finds commands by name in any letter case. A Go map would need the
 // name copied and folded first, which costs more than this whole lookup.
-type table [tableSlots]*Command
+type Table [tableSlots]*Command
 
-func newTable(commands []Command) *table {
-	t := new(table)
+func newTable(commands []Command) *Table {
+	t := new(Table)
 	for i := range commands {
 		commands[i].complete()
 		slot := homeSlot([]byte(commands[i].Name))
@@ -32,7 +32,7 @@ func newTable(commands []Command) *table {
 }
 
 // everyCommand lists the commands and their subcommands, by label.
-func (t *table) everyCommand() (all []*Command) {
+func (t *Table) everyCommand() (all []*Command) {
 	for _, cmd := range t {
 		if cmd != nil {
 			all = append(all, cmd)
@@ -79,7 +79,7 @@ func helpCommand(container *Command) Command {
 
 // resolve returns the command or subcommand that a request calls, or nil.
 // The error says that there is none, or that the arity is wrong.
-func (t *table) resolve(request [][]byte) (*Command, error) {
+func (t *Table) resolve(request [][]byte) (*Command, error) {
 	cmd := t.Find(request[0])
 	if cmd == nil {
 		return nil, unknownCommand(request)
@@ -107,7 +107,7 @@ func (cmd *Command) Subcommand(name []byte) *Command {
 }
 
 // Find returns nil if no command has that name.
-func (t *table) Find(name []byte) *Command {
+func (t *Table) Find(name []byte) *Command {
 	if len(name) == 0 {
 		return nil
 	}
@@ -127,7 +127,7 @@ func homeSlot(name []byte) uint32 {
 }
 
 // Sorted returns the commands, without subcommands, by name.
-func (t *table) Sorted() []*Command {
+func (t *Table) Sorted() []*Command {
 	commands := slices.DeleteFunc(slices.Clone(t[:]), func(cmd *Command) bool { return cmd == nil })
 	slices.SortFunc(commands, func(a, b *Command) int { return strings.Compare(a.Name, b.Name) })
 	return commands
@@ -135,7 +135,7 @@ func (t *table) Sorted() []*Command {
 
 // Labelled returns the commands with labels such as "get" and "client|id", nil
 // for each unknown one. Without labels it returns all commands.
-func (t *table) Labelled(labels [][]byte) []*Command {
+func (t *Table) Labelled(labels [][]byte) []*Command {
 	if len(labels) == 0 {
 		return t.Sorted()
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/bitroll/bitroll/storage"
 )
 
-// Past either bound a client is told to drop its whole cache. So it is, rather than
-// be dropped itself, while the memory of all clients runs short.
+// Past either bound a client is told to drop its whole cache. The same happens
+// while the memory of all clients runs short, so that it need not be disconnected.
 const (
 	maxTrackedBytes = 256 << 20 // about a million short keys
 	maxStaleBytes   = 8 << 20   // of invalidations that wait for the client
@@ -55,7 +55,9 @@ func newTracker(s *Session) *tracker {
 
 // notice runs on the writer's goroutine, under a lock of the store.
 func (t *tracker) notice(e storage.Event) {
-	// A change uses up the watch, so a transaction that also read must hear of its own.
+	// NOLOOP hides a client's own writes from it. But a change also ends the tracking
+	// of its key, so if the same transaction read a key, the client must be told:
+	// it would otherwise cache a value that nobody tracks.
 	if e.By == t.own && !e.Flush && t.noLoop && t.wrote && !t.read {
 		return
 	}

@@ -78,7 +78,7 @@ func (m *meter) flush() {
 	m.calls, m.took = 0, 0
 }
 
-// sampleEvery is how many short instant commands one that is timed stands for.
+// One in sampleEvery short Instant commands is timed, and counts for them all.
 const sampleEvery = 64
 
 // A stopwatch times commands for the slow log and INFO. Among commands that run
@@ -90,7 +90,7 @@ type stopwatch struct {
 	skip    int // short instant commands until the next sample
 }
 
-// stop keeps the time until the next command out of its account.
+// stop makes the next command read the clock, so that it is not charged for the time in between.
 func (w *stopwatch) stop() { w.running = false }
 
 // sampleGap gives each command the same chance, whatever a client's rhythm or lifetime.

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bitroll/bitroll/internal/setting"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -177,7 +178,7 @@ func (l *loader) finish() {
 	}
 	// Stock files say "appendonly no" and "appendfsync everysec". Nobody chose
 	// that policy, so it must not weaken ours.
-	if s, ok := l.given["appendfsync"]; ok && !s.isFlag() && !l.appendOnly {
+	if s, ok := l.given[setting.Sync.Name]; ok && !s.isFlag() && !l.appendOnly {
 		l.Sync = storage.SyncAlways
 		l.ignore(s.name)
 	}

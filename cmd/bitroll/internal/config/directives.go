@@ -3,10 +3,11 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/bitroll/bitroll/internal/setting"
 )
 
 const defaultMaxMemory = 1 << 30
@@ -20,6 +21,8 @@ type directive struct {
 	wants    string // completes "name takes ..."
 	list     bool   // takes several values, which set gets joined by spaces
 	set      setter
+	// show spells the value for CONFIG GET. It is nil where the server knows the value itself.
+	show func(c Config) string
 }
 
 type setter func(l *loader, value string) (ok bool)
@@ -32,29 +35,34 @@ func networkDirectives() []directive {
 	return []directive{{
 		name: "port", standard: "6379", summary: "TCP port; auto picks a free one, 0 turns TCP off",
 		wants: wantsPort, set: func(l *loader, v string) bool { return setPort(&l.Port, v) },
+		show: func(c Config) string { return fmt.Sprint(c.Port) },
 	}, {
 		name: "bind", standard: "127.0.0.1 -::1", summary: "addresses; * is all IPv4, ::* all IPv6, - marks optional",
 		wants: "addresses without ports", list: true, set: setBind,
+		show: showBind,
 	}, {
 		name: "unixsocket", example: "bitroll.sock", summary: "Unix socket to listen on",
 		wants: "a path", set: func(l *loader, v string) bool { return setText(&l.UnixSocket, v) },
+		show: func(c Config) string { return c.UnixSocket },
 	}, {
 		name: "unixsocketperm", standard: "700", summary: "the socket's permissions",
 		wants: "an octal mode up to 777", set: setSocketMode,
+		show: func(c Config) string { return fmt.Sprintf("%o", c.UnixSocketMode) },
 	}, {
-		name: "requirepass", example: "PASSWORD", summary: "password; or set " + PasswordVariable,
+		name: setting.Password, example: "PASSWORD", summary: "password; or set " + PasswordVariable,
 		wants: "a password", set: func(l *loader, v string) bool { return setText(&l.Password, v) },
 	}, {
 		name: "protected-mode", standard: "yes", summary: "refuse to listen beyond loopback without a password",
 		wants: "yes or no", set: func(l *loader, v string) bool { return setYesNo(&l.ProtectedMode, v) },
+		show: func(c Config) string { return nameOf(c.ProtectedMode, yesOrNo()) },
 	}, {
-		name: "maxclients", standard: "10000", summary: "most connections at once",
-		wants: "a number above zero", set: func(l *loader, v string) bool { return setNumber(&l.MaxClients, v, 1, math.MaxInt) },
+		name: setting.MaxClients.Name, standard: fmt.Sprint(setting.MaxClients.Default), summary: "most connections at once",
+		wants: "a number above zero", set: func(l *loader, v string) bool { return setNumber(&l.MaxClients, v, setting.MaxClients) },
 	}, {
-		name: "timeout", standard: "0", summary: "seconds until an idle client is closed; 0 is never",
+		name: setting.TimeoutSeconds.Name, standard: fmt.Sprint(setting.TimeoutSeconds.Default), summary: "seconds until an idle client is closed; 0 is never",
 		wants: "a number of seconds", set: func(l *loader, v string) bool {
 			var seconds int
-			ok := setNumber(&seconds, v, 0, math.MaxInt32)
+			ok := setNumber(&seconds, v, setting.TimeoutSeconds)
 			l.Timeout = time.Duration(seconds) * time.Second
 			return ok
 		},
@@ -67,10 +75,12 @@ func dataDirectives() []directive {
 		wants: "a folder", set: func(l *loader, v string) bool { return setText(&l.Dir, v) && v != "" },
 	}, {
 		name: "databases", standard: "16", summary: "number of databases",
-		wants: "a number from 1 to 65536", set: func(l *loader, v string) bool { return setNumber(&l.Databases, v, 1, 1<<16) },
+		wants: "a number from 1 to 65536", set: func(l *loader, v string) bool {
+			return setNumber(&l.Databases, v, setting.Number{Least: 1, Most: 1 << 16})
+		},
 	}, {
-		name: "appendfsync", standard: "always", summary: "with everysec a power cut can lose the last second",
-		wants: "always, everysec or no", set: setSync,
+		name: setting.Sync.Name, standard: setting.Sync.Default, summary: "with everysec a power cut can lose the last second",
+		wants: "always, everysec or no", set: func(l *loader, v string) bool { return setWord(&l.Sync, v, setting.Sync) },
 	}, {
 		name: "appendonly", standard: "no", summary: "yes lets a file's appendfsync apply",
 		wants: "yes or no", set: func(l *loader, v string) bool { return setYesNo(&l.appendOnly, v) },
@@ -92,20 +102,22 @@ func dataDirectives() []directive {
 
 func processDirectives() []directive {
 	return []directive{{
-		name: "loglevel", standard: "notice", summary: "debug, verbose, notice, warning or nothing",
-		wants: "debug, verbose, notice, warning or nothing", set: setLogLevel,
+		name: setting.LogLevel.Name, standard: setting.LogLevel.Default, summary: "debug, verbose, notice, warning or nothing",
+		wants: "debug, verbose, notice, warning or nothing", set: func(l *loader, v string) bool { return setWord(&l.LogLevel, v, setting.LogLevel) },
 	}, {
 		name: "logfile", example: "bitroll.log", summary: "log here instead of to standard error",
 		wants: "a path", set: func(l *loader, v string) bool { return setText(&l.LogFile, v) },
+		show: func(c Config) string { return c.LogFile },
 	}, {
 		name: "pidfile", example: "bitroll.pid", summary: "holds the process id while the server runs",
 		wants: "a path", set: func(l *loader, v string) bool { return setText(&l.PidFile, v) },
+		show: func(c Config) string { return c.PidFile },
 	}, {
-		name: "slowlog-log-slower-than", standard: "10000", summary: "microseconds from which SLOWLOG keeps a command; -1 is never",
-		wants: "a number of microseconds, or -1", set: func(l *loader, v string) bool { return setNumber(&l.SlowlogMicros, v, -1, math.MaxInt) },
+		name: setting.SlowlogMicros.Name, standard: fmt.Sprint(setting.SlowlogMicros.Default), summary: "microseconds from which SLOWLOG keeps a command; -1 is never",
+		wants: "a number of microseconds, or -1", set: func(l *loader, v string) bool { return setNumber(&l.SlowlogMicros, v, setting.SlowlogMicros) },
 	}, {
-		name: "slowlog-max-len", standard: "128", summary: "most entries in SLOWLOG",
-		wants: "a number", set: func(l *loader, v string) bool { return setNumber(&l.SlowlogLength, v, 0, math.MaxInt) },
+		name: setting.SlowlogLength.Name, standard: fmt.Sprint(setting.SlowlogLength.Default), summary: "most entries in SLOWLOG",
+		wants: "a number", set: func(l *loader, v string) bool { return setNumber(&l.SlowlogLength, v, setting.SlowlogLength) },
 	}, {
 		name: "include", example: "more.conf", summary: "read other files here; wildcards work",
 		wants: "a path",
@@ -116,21 +128,27 @@ func tlsDirectives() []directive {
 	return []directive{{
 		name: "tls-port", example: "6380", summary: "TLS port, on the addresses of bind",
 		wants: wantsPort, set: func(l *loader, v string) bool { return setPort(&l.TLS.Port, v) },
+		show: func(c Config) string { return fmt.Sprint(c.TLS.Port) },
 	}, {
 		name: "tls-cert-file", example: "server.crt", summary: "the server's certificate chain, as PEM",
 		wants: "a path", set: func(l *loader, v string) bool { return setText(&l.TLS.CertFile, v) },
+		show: func(c Config) string { return c.TLS.CertFile },
 	}, {
 		name: "tls-key-file", example: "server.key", summary: "its private key, as unencrypted PEM",
 		wants: "a path", set: func(l *loader, v string) bool { return setText(&l.TLS.KeyFile, v) },
+		show: func(c Config) string { return c.TLS.KeyFile },
 	}, {
 		name: "tls-ca-cert-file", example: "ca.crt", summary: "authorities that sign clients' certificates",
 		wants: "a path", set: func(l *loader, v string) bool { return setText(&l.TLS.CAFile, v) },
+		show: func(c Config) string { return c.TLS.CAFile },
 	}, {
 		name: "tls-auth-clients", standard: "yes", summary: "demand a client certificate: yes, optional or no",
 		wants: "yes, optional or no", set: func(l *loader, v string) bool { return setChoice(&l.TLS.ClientAuth, v, clientAuths()) },
+		show: func(c Config) string { return nameOf(c.TLS.ClientAuth, clientAuths()) },
 	}, {
 		name: "tls-protocols", standard: "TLSv1.2 TLSv1.3", summary: "versions to accept",
 		wants: "TLSv1.2, TLSv1.3 or both", list: true, set: setProtocols,
+		show: showProtocols,
 	}}
 }
 

@@ -10,9 +10,11 @@ func httpDirectives() []directive {
 	return []directive{{
 		name: "http", example: "127.0.0.1:8080", summary: "serve the dashboard, /healthz and /metrics here",
 		wants: "an address and a port", set: setHTTP,
+		show: func(c Config) string { return c.HTTP.address() },
 	}, {
 		name: "http-hosts", example: "bitroll.internal", summary: "host names that it answers, besides its own",
 		wants: "host names without a scheme or path", list: true, set: setHTTPHosts,
+		show: func(c Config) string { return strings.Join(c.HTTP.Hosts, " ") },
 	}}
 }
 

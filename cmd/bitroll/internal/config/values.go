@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"crypto/tls"
 	"io/fs"
-	"log/slog"
 	"math"
 	"net"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/internal/setting"
 )
 
 const wantsPort = "a number from 0 to 65535, or auto"
@@ -21,10 +20,10 @@ func setText(field *string, value string) bool {
 	return true
 }
 
-func setNumber(field *int, value string, least, most int) bool {
+func setNumber(field *int, value string, bounds setting.Number) bool {
 	n, err := strconv.Atoi(value)
 	*field = n
-	return err == nil && least <= n && n <= most
+	return err == nil && bounds.Check(int64(n)) == nil
 }
 
 func setChoice[T any](field *T, value string, choices map[string]T) (ok bool) {
@@ -41,7 +40,7 @@ func setPort(field *Port, value string) bool {
 		*field = PortAuto
 		return true
 	}
-	return setNumber((*int)(field), value, 0, math.MaxUint16)
+	return setNumber((*int)(field), value, setting.Number{Most: math.MaxUint16})
 }
 
 // splitList splits at spaces and commas.
@@ -73,17 +72,10 @@ func setSocketMode(l *loader, value string) bool {
 	return err == nil
 }
 
-func setSync(l *loader, value string) bool {
-	return setChoice(&l.Sync, value, map[string]storage.SyncPolicy{
-		"always": storage.SyncAlways, "everysec": storage.SyncEverySecond, "no": storage.SyncEverySecond,
-	})
-}
-
-func setLogLevel(l *loader, value string) bool {
-	return setChoice(&l.LogLevel, value, map[string]slog.Level{
-		"debug": slog.LevelDebug, "verbose": slog.LevelDebug + 2, "notice": slog.LevelInfo,
-		"warning": slog.LevelWarn, "nothing": slog.LevelError + 4,
-	})
+func setWord[T any](field *T, value string, choice setting.Choice[T]) bool {
+	chosen, err := choice.Parse(value)
+	*field = chosen
+	return err == nil
 }
 
 func clientAuths() map[string]tls.ClientAuthType {
