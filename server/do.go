@@ -2,11 +2,9 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
-	"fmt"
-	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/resp"
@@ -23,9 +21,16 @@ var (
 // reply to a client, it returns once what it wrote or saw is durable.
 //
 // Arguments are strings, byte slices, integers, floats and booleans (as 1 and 0).
-func (s *Server) Do(command ...any) Reply {
+// A [time.Time] may be the date of a CHECKIN command, where it means the board's
+// day at that moment, or the deadline of EXPIREAT, PEXPIREAT, EXAT or PXAT.
+// Anywhere else it is refused.
+func (s *Server) Do(command ...any) Reply { return s.DoContext(context.Background(), command...) }
+
+// DoContext is Do, unless ctx has ended. A command that has started is never
+// interrupted, so the context's error always means that the command did not run.
+func (s *Server) DoContext(ctx context.Context, command ...any) Reply {
 	var reply [1]Reply
-	s.call(reply[:], [][]any{command})
+	s.call(ctx, reply[:], [][]any{command})
 	return reply[0]
 }
 
@@ -33,21 +38,28 @@ func (s *Server) Do(command ...any) Reply {
 // a reply for each. They share one wait for the disk. SELECT and MULTI hold until
 // the end of the call. If an argument cannot be passed, no command runs.
 func (s *Server) DoAll(commands ...[]any) []Reply {
+	return s.DoAllContext(context.Background(), commands...)
+}
+
+// DoAllContext is DoAll, but stops between commands when ctx ends. Those that
+// ran have their replies, and the others have the context's error. A transaction
+// runs whole or not at all.
+func (s *Server) DoAllContext(ctx context.Context, commands ...[]any) []Reply {
 	replies := make([]Reply, len(commands))
-	s.call(replies, commands)
+	s.call(ctx, replies, commands)
 	return replies
 }
 
-func (s *Server) call(replies []Reply, commands [][]any) {
+func (s *Server) call(ctx context.Context, replies []Reply, commands [][]any) {
 	c, _ := s.callers.Get().(*caller)
 	if c == nil {
-		c = new(caller)
+		c = &caller{commands: s.engine.Commands}
 		c.session = s.engine.NewLocalSession(&c.replies)
 	}
 	err := ErrClosed
 	s.calling.RLock() // not deferred: after a panic the store must not look free
 	if s.running.Err() == nil {
-		err = c.run(replies, commands)
+		err = c.run(ctx, replies, commands)
 	}
 	if err == nil && c.session.Pristine() && c.size() <= maxKeptCaller {
 		s.callers.Put(c)
@@ -67,6 +79,7 @@ const maxKeptCaller = 1 << 20
 
 // caller is a session and its buffers, which one call at a time uses.
 type caller struct {
+	commands *engine.Table
 	session  *engine.Session
 	replies  resp.Writer
 	text     []byte // of the arguments that are not byte slices
@@ -78,17 +91,12 @@ type caller struct {
 func (c *caller) size() int { return cap(c.text) + 24*cap(c.args) + c.replies.Size() }
 
 // run checks all arguments before it runs any command.
-func (c *caller) run(replies []Reply, commands [][]any) error {
+func (c *caller) run(ctx context.Context, replies []Reply, commands [][]any) error {
 	defer func() { clear(c.args) }()
 	if err := c.encode(commands); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(c.requests, engine.Lookahead) {
-		c.session.Prefetch(batch)
-		for len(batch) > 0 && !c.session.Closing() {
-			batch = batch[c.session.ExecuteSome(batch):]
-		}
-	}
+	reached := c.execute(ctx)
 	c.session.CountLocalCommands()
 	if err := c.session.Sync(); err != nil {
 		return err
@@ -96,12 +104,34 @@ func (c *caller) run(replies []Reply, commands [][]any) error {
 	if len(commands) == 1 && !c.session.Pristine() && !c.session.Closing() {
 		return errNoEffect
 	}
-	c.decode(replies)
+	unfinished := errNoExec
+	for i := reached; i < len(replies); i++ {
+		unfinished = ctx.Err()
+		replies[i] = Reply{err: unfinished}
+	}
+	c.decode(replies[:reached], unfinished)
 	return nil
 }
 
+// execute returns how many requests it got through before ctx ended. After
+// SHUTDOWN it skips the rest, which then have no reply.
+func (c *caller) execute(ctx context.Context) (reached int) {
+	for batch := range slices.Chunk(c.requests, engine.Lookahead) {
+		c.session.Prefetch(batch)
+		for len(batch) > 0 && !c.session.Closing() {
+			if ctx.Err() != nil {
+				return reached
+			}
+			done := c.session.ExecuteSome(batch)
+			batch, reached = batch[done:], reached+done
+		}
+	}
+	return len(c.requests)
+}
+
 // decode gives the replies memory of their own, which no later call reuses.
-func (c *caller) decode(replies []Reply) {
+// The commands of a transaction that is still open get the error unfinished.
+func (c *caller) decode(replies []Reply, unfinished error) {
 	c.sent = *bytes.NewBuffer(make([]byte, 0, c.replies.Len()))
 	_, _ = c.replies.WriteTo(&c.sent) // a Buffer takes everything
 	rest := c.sent.Bytes()
@@ -111,7 +141,7 @@ func (c *caller) decode(replies []Reply) {
 	c.sent = bytes.Buffer{}
 	for i := len(replies) - 1; i >= 0 && c.session.InTransaction(); i-- {
 		opened := replies[i].err == nil && named(c.requests[i][0], "MULTI")
-		if replies[i] = (Reply{err: errNoExec}); opened {
+		if replies[i] = (Reply{err: unfinished}); opened {
 			break
 		}
 	}
@@ -123,8 +153,8 @@ func (c *caller) encode(commands [][]any) error {
 		if len(command) == 0 {
 			return errNoCommand
 		}
-		for _, value := range command {
-			arg, err := c.argument(value)
+		for i, value := range command {
+			arg, err := c.argument(value, c.args[len(c.args)-i:])
 			if err != nil {
 				return err
 			}
@@ -153,31 +183,4 @@ func needsConnection(request [][]byte) bool {
 
 func named(word []byte, name string) bool {
 	return len(word) == len(name) && bytes.EqualFold(word, []byte(name))
-}
-
-var stringer = reflect.TypeFor[fmt.Stringer]()
-
-// argument goes by kind, so that a type such as UserID needs no conversion. A
-// number that prints as something else, as a time.Duration does, is refused.
-func (c *caller) argument(value any) ([]byte, error) {
-	start := len(c.text)
-	switch v := reflect.ValueOf(value); {
-	case v.Kind() == reflect.String:
-		c.text = append(c.text, v.String()...)
-	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
-		return v.Bytes(), nil
-	case v.CanInt() && !v.Type().Implements(stringer):
-		c.text = strconv.AppendInt(c.text, v.Int(), 10)
-	case v.CanUint() && !v.Type().Implements(stringer):
-		c.text = strconv.AppendUint(c.text, v.Uint(), 10)
-	case v.CanFloat() && !v.Type().Implements(stringer):
-		c.text = strconv.AppendFloat(c.text, v.Float(), 'f', -1, v.Type().Bits())
-	case v.Kind() == reflect.Bool && v.Bool():
-		c.text = append(c.text, '1')
-	case v.Kind() == reflect.Bool:
-		c.text = append(c.text, '0')
-	default:
-		return nil, fmt.Errorf("cannot pass a %v to a command; convert it to a string or a number", reflect.TypeOf(value))
-	}
-	return c.text[start:len(c.text):len(c.text)], nil
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -191,4 +192,75 @@ func TestDialedClientNeedsThePassword(t *testing.T) {
 		t.Fatal(err)
 	}
 	conntest.NewClient(t, conn).Do("PING\r\nAUTH secret\r\nPING\r\n", "-NOAUTH Authentication required.\r\n+OK\r\n+PONG\r\n")
+}
+
+func TestDoTakesTimesWhereTheyHaveOneMeaning(t *testing.T) {
+	now := time.Date(2024, time.October, 6, 12, 0, 0, 0, time.UTC)
+	s := open(t, Options{Zone: time.UTC, Now: func() time.Time { return now }})
+	at := now.Add(time.Hour + 250*time.Millisecond)
+	seconds, millis := at.Unix()*1000, at.UnixMilli()
+	for _, c := range []struct {
+		command []any
+		want    int64
+	}{
+		{[]any{"EXPIREAT", "k", at}, seconds},
+		{[]any{"pexpireat", "k", at, "NX"}, millis},
+		{[]any{"SET", "k", 1, "exat", at}, seconds},
+		{[]any{"SET", "k", 1, "XX", "PXAT", at}, millis},
+		{[]any{"GETEX", "k", "EXAT", at}, seconds},
+		{[]any{"INCREX", "k", "PXAT", at}, millis},
+		{[]any{"MSETEX", 2, "k", 1, "j", 2, "PXAT", at}, millis},
+	} {
+		replies := s.DoAll([]any{"SET", "k", 1}, c.command, []any{"PEXPIRETIME", "k"})
+		if got, err := replies[2].Int(); got != c.want {
+			t.Errorf("%v: deadline %d, want %d; %v, %v", c.command, got, c.want, replies[1].Err(), err)
+		}
+	}
+
+	// The board's zone decides the day, not the time's own.
+	evening := time.Date(2024, time.October, 4, 13, 0, 0, 0, time.FixedZone("", -4*60*60))
+	s.Do("CHECKIN.CONFIG", "b", "TZ", "Asia/Shanghai")
+	wantValue(t, s.Do("CHECKIN.SIGN", "b", 7, evening).Field("date").Text, "2024-10-05")
+	wantValue(t, s.Do("CHECKIN.ACTIVE", "b", evening).Int, 1)
+
+	for _, command := range [][]any{
+		{at}, {"GET", at}, {"NOSUCH", "k", at}, {"EXPIRE", "k", at}, {"EXPIREAT", "k", 1, at}, {"EXPIREAT", "k", time.Time{}},
+		{"SET", "EXAT", at}, {"SET", "k", 1, "EX", at}, {"SADD", "s", "a", "EXAT", at}, {"MSETEX", 2, "k", 1, "EXAT", at},
+		{"CHECKIN.SIGN", "b", at}, {"CHECKIN.STORE", "k", at, "today"},
+	} {
+		wantFailure(t, s.Do(command...).Text, "time.Time")
+	}
+}
+
+// countdown is a context that ends once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestContextErrorMeansThatACommandDidNotRun(t *testing.T) {
+	s := open(t, Options{})
+	wantValue(t, s.DoContext(t.Context(), "INCR", "n").Int, 1)
+	if err := s.DoContext(&countdown{Context: t.Context()}, "INCR", "n").Err(); !errors.Is(err, context.Canceled) {
+		t.Errorf("after the end: %v", err)
+	}
+	wantValue(t, s.Do("GET", "n").Int, 1)
+
+	commands := [][]any{{"INCR", "a"}, {"INCR", "b"}, {"MULTI"}, {"INCR", "c"}, {"INCR", "d"}, {"EXEC"}, {"PING"}}
+	for checks, wantRun := range []int{0, 1, 2, 2, 2, 2, 6, 7} {
+		s.Do("FLUSHALL")
+		for i, reply := range s.DoAllContext(&countdown{t.Context(), checks}, commands...) {
+			if err := reply.Err(); i < wantRun && err != nil || i >= wantRun && !errors.Is(err, context.Canceled) {
+				t.Errorf("after %d checks, reply %d has %v", checks, i, err)
+			}
+		}
+		wantValue(t, s.Do("DBSIZE").Int, int64(min(wantRun, 4)))
+	}
 }
