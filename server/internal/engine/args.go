@@ -9,16 +9,21 @@ func Is(arg []byte, keyword string) bool {
 		return false
 	}
 	for i, b := range arg {
-		if 'a' <= b && b <= 'z' {
-			b -= 'a' - 'A'
-		}
-		if b != keyword[i] {
+		if toUpper(b) != keyword[i] {
 			return false
 		}
 	}
 	return true
 }
 
+func toUpper(b byte) byte {
+	if 'a' <= b && b <= 'z' {
+		return b - ('a' - 'A')
+	}
+	return b
+}
+
+// ParseInt reads an integer as strictly as Redis does.
 func ParseInt(arg []byte) (int64, error) {
 	n, ok := resp.ParseInt(arg)
 	if !ok {

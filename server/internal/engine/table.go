@@ -6,25 +6,25 @@ import (
 	"strings"
 )
 
-const (
-	tableBits  = 10
-	tableSlots = 1 << tableBits
-)
+// maxName is the length of the longest name that a command may have.
+const maxName = 32
 
-// A Table finds commands by name in any letter case. A Go map would need the
-// name copied and folded first, which costs more than this whole lookup.
-type Table [tableSlots]*Command
+// A Table finds commands by name in any letter case.
+type Table struct {
+	// byName has each name in upper and in lower case, which is how clients send them.
+	byName map[string]*Command
+	sorted []*Command
+}
 
 func newTable(commands []Command) *Table {
-	t := new(Table)
+	t := &Table{byName: make(map[string]*Command)}
 	for i := range commands {
-		commands[i].complete()
-		slot := homeSlot([]byte(commands[i].Name))
-		for t[slot] != nil {
-			slot = (slot + 1) % tableSlots
-		}
-		t[slot] = &commands[i]
+		cmd := &commands[i]
+		cmd.complete()
+		t.byName[cmd.Name], t.byName[cmd.Label] = cmd, cmd
+		t.sorted = append(t.sorted, cmd)
 	}
+	slices.SortFunc(t.sorted, func(a, b *Command) int { return strings.Compare(a.Name, b.Name) })
 	for i, cmd := range t.everyCommand() {
 		cmd.number = i
 	}
@@ -33,12 +33,10 @@ func newTable(commands []Command) *Table {
 
 // everyCommand lists the commands and their subcommands, by label.
 func (t *Table) everyCommand() (all []*Command) {
-	for _, cmd := range t {
-		if cmd != nil {
-			all = append(all, cmd)
-			for i := range cmd.Subcommands {
-				all = append(all, &cmd.Subcommands[i])
-			}
+	for _, cmd := range t.sorted {
+		all = append(all, cmd)
+		for i := range cmd.Subcommands {
+			all = append(all, &cmd.Subcommands[i])
 		}
 	}
 	slices.SortFunc(all, func(a, b *Command) int { return strings.Compare(a.Label, b.Label) })
@@ -108,30 +106,18 @@ func (cmd *Command) Subcommand(name []byte) *Command {
 
 // Find returns nil if no command has that name.
 func (t *Table) Find(name []byte) *Command {
-	if len(name) == 0 {
-		return nil
+	if cmd := t.byName[string(name)]; cmd != nil || len(name) > maxName {
+		return cmd
 	}
-	slot := homeSlot(name)
-	for t[slot] != nil && string(name) != t[slot].Name && !Is(name, t[slot].Name) {
-		slot = (slot + 1) % tableSlots
+	var upper [maxName]byte
+	for i, b := range name {
+		upper[i] = toUpper(b)
 	}
-	return t[slot]
-}
-
-// homeSlot hashes a name's length and three of its letters, without their case.
-func homeSlot(name []byte) uint32 {
-	const caseBits, goldenRatio = 0x202020, 0x9E3779B1
-	n := len(name)
-	sample := uint32(name[0]) | uint32(name[n/2])<<8 | uint32(name[n-1])<<16 | uint32(n)<<24
-	return (sample | caseBits) * goldenRatio >> (32 - tableBits)
+	return t.byName[string(upper[:len(name)])]
 }
 
 // Sorted returns the commands, without subcommands, by name.
-func (t *Table) Sorted() []*Command {
-	commands := slices.DeleteFunc(slices.Clone(t[:]), func(cmd *Command) bool { return cmd == nil })
-	slices.SortFunc(commands, func(a, b *Command) int { return strings.Compare(a.Name, b.Name) })
-	return commands
-}
+func (t *Table) Sorted() []*Command { return slices.Clone(t.sorted) }
 
 // Labelled returns the commands with labels such as "get" and "client|id", nil
 // for each unknown one. Without labels it returns all commands.
