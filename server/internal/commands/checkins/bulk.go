@@ -134,7 +134,7 @@ func listRecords(c *engine.Call, args [][]byte) error {
 	return nil
 }
 
-// replyDays overwrites c.buffer.
+// replyDays overwrites c.Buffer.
 func replyDays(c *engine.Call, days []checkin.Day) {
 	c.Buffer = c.Buffer[:0]
 	for i, day := range days {

@@ -15,6 +15,7 @@ type family struct {
 	zones zones.Cache
 }
 
+// Commands declares the family.
 func Commands() []engine.Command {
 	family := new(family)
 	return slices.Concat(

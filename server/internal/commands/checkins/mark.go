@@ -81,7 +81,7 @@ func replyCheckIn(c *engine.Call, user checkin.User, day checkin.Day, changed, r
 	c.IntField("rank", rank)
 }
 
-// dayField overwrites c.buffer.
+// dayField overwrites c.Buffer.
 func dayField(c *engine.Call, name string, day checkin.Day) {
 	c.Buffer = day.Append(c.Buffer[:0])
 	c.Reply.BulkString(name)

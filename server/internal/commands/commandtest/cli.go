@@ -70,7 +70,7 @@ func Numbered(items ...string) string {
 // Integer prints an integer reply.
 func Integer[N int | int64 | uint64](n N) string { return fmt.Sprintf("(integer) %d", n) }
 
-// Quote prints a bulk reply, in a form that splitLine reads back.
+// Quote prints a bulk reply, in a form that SplitLine reads back.
 func Quote(p []byte) string {
 	const escaped, escapes, hex = "\\\"\n\r\t\a\b", `\"nrtab`, "0123456789abcdef"
 	out := []byte{'"'}

@@ -17,6 +17,7 @@ const (
 	errGetKeysArgs    engine.Error = "ERR Invalid arguments specified for command"
 )
 
+// Commands declares the family.
 func Commands() []engine.Command {
 	return []engine.Command{{
 		Name:    "COMMAND",

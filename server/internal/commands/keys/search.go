@@ -88,7 +88,7 @@ type keyList struct {
 	count  int
 }
 
-// findKeys takes one step of a walk. The list is valid until c.buffer is next used.
+// findKeys takes one step of a walk. The list is valid until c.Buffer is next used.
 func findKeys(c *engine.Call, cursor uint64, opts scan.Options) (found keyList, next uint64, err error) {
 	found.packed = c.Buffer[:0]
 	typeName := string(engine.Excerpt(opts.TypeName, engine.MaxExcerpt))

@@ -106,7 +106,7 @@ func replyMembers(c *engine.Call, s *set.Set) {
 }
 
 // sortIntegers puts members in ascending order if all are integers. They then
-// lie in c.buffer, because sorting bare numbers is several times quicker.
+// lie in c.Buffer, because sorting bare numbers is several times quicker.
 func sortIntegers(c *engine.Call, members [][]byte) {
 	numbers := make([]int64, 0, fewMembers)
 	for _, member := range members {

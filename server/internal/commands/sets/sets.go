@@ -8,6 +8,7 @@ import (
 	"github.com/bitroll/bitroll/server/internal/engine"
 )
 
+// Commands declares the family.
 func Commands() []engine.Command {
 	return slices.Concat(changeCommands(), memberCommands(), listCommands(), randomCommands(), algebraCommands(), storeCommands())
 }

@@ -87,7 +87,7 @@ func (p *poller) remove(a *attachment) {
 	}
 }
 
-// run gives turns until the poller is idle or has removed on without this goroutine.
+// run gives turns until the poller is idle or has gone on without this goroutine.
 // It unlocks without defer, so as not to hide a handler's panic behind another.
 func (p *poller) run() {
 	p.mu.Lock()

@@ -95,7 +95,8 @@ func transfer(call uintptr, fd int, p []byte, flags uintptr) (int, syscall.Errno
 	return int(n), 0
 }
 
-// ToConn returns a socket that is not attached to Go's runtime. The caller must send unsent before anything else.
+// ToConn gives a detached socket back to Go's runtime. The caller must send
+// unsent before anything else.
 func (s *Socket) ToConn() (conn net.Conn, unsent []byte) {
 	return &fileConn{os.NewFile(uintptr(s.fd), "socket"), s.local, s.remote}, s.unsent
 }

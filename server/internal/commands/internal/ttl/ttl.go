@@ -29,7 +29,7 @@ func (s Scale) UnixMilli(amount int64) (deadline int64, ok bool) {
 	return s.Origin + amount*s.Unit, true
 }
 
-// Amount is the inverse of unixMilli, to the nearest unit.
+// Amount is the inverse of UnixMilli, to the nearest unit.
 func (s Scale) Amount(deadline int64) int64 {
 	span := deadline - s.Origin
 	return span/s.Unit + (span%s.Unit+s.Unit/2)/s.Unit
