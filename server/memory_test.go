@@ -127,7 +127,8 @@ func waysToHold(t *testing.T, s *Server) map[string]func(c *conntest.Client, siz
 			stall(c, "BITMAP.RANGE "+key+" - +\r\n")
 		},
 		"half a request": func(c *conntest.Client, size int) {
-			send(c, fmt.Sprintf("*2\r\n$4\r\nECHO\r\n$%d\r\n%s", size+1, strings.Repeat("x", size)))
+			send(c, fmt.Sprintf("*2\r\n$4\r\nECHO\r\n$%d\r\n%s", size+2, strings.Repeat("x", size)))
+			send(c, "x") // The server reads this only after it has counted the rest.
 		},
 		"requests read ahead": func(c *conntest.Client, size int) {
 			stall(c, "PING\r\n")
