@@ -91,11 +91,6 @@ func (b *Bitmap) CountRange(first, last uint64) uint64 {
 	return b.short.countRange(first, last)
 }
 
-// CountUpTo returns the lesser of limit and [Bitmap.CountRange].
-func (b *Bitmap) CountUpTo(first, last, limit uint64) uint64 {
-	return min(limit, b.CountRange(first, last))
-}
-
 // Find returns the lowest offset from first to last, inclusive, that holds bit.
 // Bits past the end of the value read as 0.
 func (b *Bitmap) Find(bit bool, first, last uint64) (uint64, bool) {

@@ -114,9 +114,6 @@ func readAtRandom(t *testing.T, r *rand.Rand, b *Bitmap, m model) {
 	if !slices.Equal(slices.Collect(b.OnesBackward(first, last)), ones) {
 		t.Fatalf("OnesBackward(%d, %d) differs from the model", first, last)
 	}
-	if got := b.CountUpTo(first, last, 100); got != uint64(min(len(ones), 100)) {
-		t.Fatalf("CountUpTo(%d, %d, 100) = %d of %d", first, last, got, len(ones))
-	}
 
 	width, field := 1+r.UintN(64), uint64(0)
 	for i := range uint64(width) {

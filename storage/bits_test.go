@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/storage/internal/folder"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 func TestTimeOrderedIDsAreSmall(t *testing.T) {
@@ -19,7 +19,7 @@ func TestTimeOrderedIDsAreSmall(t *testing.T) {
 		for i := range offsets {
 			offsets[i] = r.Uint64N(fiveYears) << 22
 		}
-		f.write(func(tx *Tx) error { return ignore(bitmaps.SetBits(tx.Key([]byte("k")), offsets, true)) }, "k")
+		f.write(func(tx *Tx) error { return ignore(stringtype.SetBits(tx.Key([]byte("k")), offsets, true)) }, "k")
 	}
 	var memory int64
 	f.write(func(tx *Tx) error { memory = int64(Footprint(tx.Key([]byte("k")))); return nil }, "k")

@@ -13,7 +13,7 @@ import (
 	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 type harm func(dir string) error
@@ -122,7 +122,7 @@ func TestOneMetaPageIsEnough(t *testing.T) {
 func TestDamagedJournalIsRefusedUntilCut(t *testing.T) {
 	f, other := newFixture(t, Options{Databases: 40}), newFixture(t, Options{})
 	for _, key := range []string{"first", "second", "third"} {
-		f.on(30, key, func(tx *Tx, key []byte) error { bitmaps.Put(tx.Key(key), key, 0); return nil })
+		f.on(30, key, func(tx *Tx, key []byte) error { stringtype.Put(tx.Key(key), key, 0); return nil })
 		f.must(f.journal.Confirm())
 	}
 	original, foreign := f.image(), other.filesOf(other.image())["journal.0"]

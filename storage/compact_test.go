@@ -14,7 +14,7 @@ import (
 
 	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/folder"
-	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/types/settype"
 )
 
 // newWastefulFolder returns a killed store's folder, most of whose file was
@@ -183,7 +183,7 @@ func churns() map[string]func(f *fixture, r *rand.Rand, round int) {
 				come, gone = append(come, []byte(name(round, i))), append(gone, []byte(name(round-1, i)))
 			}
 			f.write(func(tx *Tx) error {
-				return errors.Join(ignore(sets.Add(tx.Key([]byte("set")), come)), ignore(sets.Remove(tx.Key([]byte("set")), gone)))
+				return errors.Join(ignore(settype.Add(tx.Key([]byte("set")), come)), ignore(settype.Remove(tx.Key([]byte("set")), gone)))
 			}, "set")
 		},
 		"flushes": func(f *fixture, r *rand.Rand, round int) {

@@ -15,7 +15,7 @@ import (
 	"github.com/bitroll/bitroll/storage/backup"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 // victim is a folder to damage, with what it must answer.
@@ -120,7 +120,7 @@ func (t *trial) session(rng *rand.Rand) {
 			key := fmt.Sprint("filler", rng.IntN(400))
 			var answer string
 			err := run(tx, 0, Write, func(tx *Tx) error {
-				bitmaps.Put(tx.Key([]byte(key)), []byte(incompressible(rng, 1+rng.IntN(2)*rng.IntN(2000))), 0)
+				stringtype.Put(tx.Key([]byte(key)), []byte(incompressible(rng, 1+rng.IntN(2)*rng.IntN(2000))), 0)
 				answer = describe(tx.Key([]byte(key)))
 				return nil
 			}, key)

@@ -11,7 +11,7 @@
 //	tx := store.NewTx()
 //	tx.Declare(0, key, storage.Write)
 //	err := tx.Run(0, func() error {
-//		_, err := bitmaps.SetBit(tx.Key(key), 7, true)
+//		_, err := stringtype.SetBit(tx.Key(key), 7, true)
 //		return err
 //	})
 //	...

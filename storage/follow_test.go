@@ -11,9 +11,9 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
-	"github.com/bitroll/bitroll/storage/types/boards"
-	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/settype"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -33,8 +33,8 @@ func (keys team) grow(tx *Tx) error {
 		n := k(2).Text().Count()
 		name := fmt.Append(nil, "user", n)
 		sign, err := checkin.Sign(name, sampleDay+checkin.Day(n%7))
-		return errors.Join(err, ignore(boards.Change(k(0), sign)), ignore(sets.Add(k(1), [][]byte{name})),
-			ignore(bitmaps.SetBit(k(2), n*997, true)), ignore(bitmaps.Combine(bitmap.Or, k(3), []*value.Key{k(2)})))
+		return errors.Join(err, ignore(boardtype.Change(k(0), sign)), ignore(settype.Add(k(1), [][]byte{name})),
+			ignore(stringtype.SetBit(k(2), n*997, true)), ignore(stringtype.Combine(bitmap.Or, k(3), []*value.Key{k(2)})))
 	}, keys[:]...)
 }
 
@@ -170,8 +170,8 @@ func TestFollowerSkipsWhatItsSnapshotHad(t *testing.T) {
 		group.Go(func() { snapshot, _ = leader.Snapshot() })
 		eventually(t, "the epoch ends", func() bool { return leader.epoch.Load() > epoch })
 		leader.must(quick.grow(leader.NewTx()))
-		return errors.Join(ignore(bitmaps.SetBit(tx.Key([]byte("one")), 0, true)),
-			ignore(bitmaps.Combine(bitmap.Xor, tx.Key([]byte(slow[2])), tx.AppendKeys(nil, [][]byte{[]byte("one"), []byte(slow[2])}))))
+		return errors.Join(ignore(stringtype.SetBit(tx.Key([]byte("one")), 0, true)),
+			ignore(stringtype.Combine(bitmap.Xor, tx.Key([]byte(slow[2])), tx.Keys([][]byte{[]byte("one"), []byte(slow[2])}))))
 	}, "one", slow[2])
 	group.Wait()
 	if holds := snapshot.Holds(); holds.Through != 1 || holds.Has(2) || !holds.Has(3) {

@@ -18,7 +18,7 @@ import (
 	"github.com/bitroll/bitroll/storage/internal/format1"
 	"github.com/bitroll/bitroll/storage/internal/journal"
 	"github.com/bitroll/bitroll/storage/types"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -143,7 +143,7 @@ func TestSampleFolderHasEveryForm(t *testing.T) {
 	for _, v := range values {
 		recordTypes[v.Type] = true
 		for _, data := range v.pieces {
-			if types.KindOf(&v.Record) == bitmaps.Kind {
+			if types.KindOf(&v.Record) == stringtype.Kind {
 				forms[data[0]] = true
 			}
 		}

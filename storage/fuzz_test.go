@@ -9,7 +9,7 @@ import (
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/types"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -45,7 +45,7 @@ func FuzzValue(f *testing.F) {
 		if err := types.Load(&k, &v.Record, v.source()); err != nil {
 			t.Fatal(err)
 		}
-		if b, _, err := bitmaps.Get(&k); err == nil && b.Len() > 0 {
+		if b, _, err := stringtype.Get(&k); err == nil && b.Len() > 0 {
 			ones := uint64(0)
 			for range b.Ones(0, 8*b.Len()-1) {
 				ones++

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 const missing = "(missing)"
@@ -81,7 +81,7 @@ func TestGlanceWaitsForAWriter(t *testing.T) {
 			defer sh.mu.Unlock()
 			return sh.claims.Len() == 2
 		})
-		bitmaps.Put(tx.Key([]byte("k")), []byte("new"), 0)
+		stringtype.Put(tx.Key([]byte("k")), []byte("new"), 0)
 		return nil
 	}, "k")
 	if value := <-seen; value != "new" {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/bitroll/bitroll/storage/backup"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 // fixture is a store on a temporary folder, with a clock that the test moves.
@@ -81,12 +81,12 @@ func (f *fixture) write(fn func(*Tx) error, keys ...string) {
 
 func (f *fixture) put(key, value string, deadline int64) {
 	f.t.Helper()
-	f.write(func(tx *Tx) error { bitmaps.Put(tx.Key([]byte(key)), []byte(value), deadline); return nil }, key)
+	f.write(func(tx *Tx) error { stringtype.Put(tx.Key([]byte(key)), []byte(value), deadline); return nil }, key)
 }
 
 func (f *fixture) setBit(key string, offset uint64) {
 	f.t.Helper()
-	f.write(func(tx *Tx) error { return ignore(bitmaps.SetBit(tx.Key([]byte(key)), offset, true)) }, key)
+	f.write(func(tx *Tx) error { return ignore(stringtype.SetBit(tx.Key([]byte(key)), offset, true)) }, key)
 }
 
 func (f *fixture) size(db int) (size int64) {
@@ -103,7 +103,7 @@ func run(tx *Tx, db int, access Access, fn func(*Tx) error, keys ...string) erro
 }
 
 func contents(tx *Tx, key string) (value []byte, exists bool, err error) {
-	b, exists, err := bitmaps.Get(tx.Key([]byte(key)))
+	b, exists, err := stringtype.Get(tx.Key([]byte(key)))
 	if err != nil {
 		return nil, false, err
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/internal/set"
 	"github.com/bitroll/bitroll/storage/backup"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
-	"github.com/bitroll/bitroll/storage/types/boards"
-	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/settype"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -33,7 +33,7 @@ func TestSmallValuesLieInTheirRecords(t *testing.T) {
 	}
 	f.addMembers(0, "thirty", 0, 30)
 	f.onBoard("board")(checkin.Sign([]byte("user"), sampleDay))
-	f.on(0, "run", func(tx *Tx, key []byte) error { return ignore(bitmaps.Fill(tx.Key(key), 1<<40, 1<<40+9999, true)) })
+	f.on(0, "run", func(tx *Tx, key []byte) error { return ignore(stringtype.Fill(tx.Key(key), 1<<40, 1<<40+9999, true)) })
 	want := f.facts()
 	f.must(f.Close())
 	values, _ := readSample(t, f.dir)
@@ -59,10 +59,10 @@ func TestCommandsOnPackedValuesAllocateNothing(t *testing.T) {
 	}
 	allocations := testing.AllocsPerRun(200, func() {
 		on = !on
-		use(bits, func() error { return ignore(bitmaps.SetBit(tx.Key(bits), 7, on)) })
-		use(short, func() error { return ignore(bitmaps.SetBit(tx.Key(short), 7, on)) })
-		use(members, func() error { return ignore(sets.Add(tx.Key(members), few)) })
-		use(members, func() error { return ignore(sets.Remove(tx.Key(members), few)) })
+		use(bits, func() error { return ignore(stringtype.SetBit(tx.Key(bits), 7, on)) })
+		use(short, func() error { return ignore(stringtype.SetBit(tx.Key(short), 7, on)) })
+		use(members, func() error { return ignore(settype.Add(tx.Key(members), few)) })
+		use(members, func() error { return ignore(settype.Remove(tx.Key(members), few)) })
 	})
 	if allocations > 0 {
 		t.Errorf("%v allocations", allocations)
@@ -95,7 +95,7 @@ func jobs(f *fixture) map[string]func(tx *Tx, k func(string) *value.Key) error {
 	f.on(0, "board", func(tx *Tx, key []byte) (err error) {
 		for user := 0; user < users && err == nil; user++ {
 			change, refusal := checkin.SignDays(fmt.Appendf(nil, "%040d", user), []checkin.Day{sampleDay, sampleDay + 1 + checkin.Day(user%5)})
-			err = errors.Join(refusal, ignore(boards.Change(tx.Key(key), change)))
+			err = errors.Join(refusal, ignore(boardtype.Change(tx.Key(key), change)))
 		}
 		return err
 	})
@@ -110,15 +110,15 @@ func jobs(f *fixture) map[string]func(tx *Tx, k func(string) *value.Key) error {
 	}
 	type keys = func(string) *value.Key
 	return map[string]func(*Tx, keys) error{
-		"TRIM":   func(_ *Tx, k keys) error { return ignore(boards.Change(k("board"), trim)) },
-		"IMPORT": func(_ *Tx, k keys) error { return ignore(bitmaps.MergeImport(k("b"), payload, bitmap.Portable32)) },
-		"SREM":   func(_ *Tx, k keys) error { return ignore(sets.Remove(k("s"), members)) },
-		"SET":    func(_ *Tx, k keys) error { return ignore(bitmaps.SetBits(k("a"), offsets, true)) },
+		"TRIM":   func(_ *Tx, k keys) error { return ignore(boardtype.Change(k("board"), trim)) },
+		"IMPORT": func(_ *Tx, k keys) error { return ignore(stringtype.MergeImport(k("b"), payload, bitmap.Portable32)) },
+		"SREM":   func(_ *Tx, k keys) error { return ignore(settype.Remove(k("s"), members)) },
+		"SET":    func(_ *Tx, k keys) error { return ignore(stringtype.SetBits(k("a"), offsets, true)) },
 		"BITOP": func(_ *Tx, k keys) error {
-			return ignore(bitmaps.Combine(bitmap.Xor, k("result"), []*value.Key{k("a"), k("b")}))
+			return ignore(stringtype.Combine(bitmap.Xor, k("result"), []*value.Key{k("a"), k("b")}))
 		},
 		"SUNIONSTORE": func(_ *Tx, k keys) error {
-			return ignore(sets.Combine(set.Union, k("result"), []*value.Key{k("s"), k("t")}))
+			return ignore(settype.Combine(set.Union, k("result"), []*value.Key{k("s"), k("t")}))
 		},
 	}
 }
@@ -216,7 +216,7 @@ func TestFailedSpillStopsTheStore(t *testing.T) {
 	}
 	err := run(f.tx, 0, Write, func(tx *Tx) error {
 		a := tx.Key([]byte("a"))
-		return ignore(bitmaps.Combine(bitmap.Not, a, []*value.Key{a}))
+		return ignore(stringtype.Combine(bitmap.Not, a, []*value.Key{a}))
 	}, "a")
 	requireText(t, err, "spill.")
 	requireText(t, f.Close(), "spill.")

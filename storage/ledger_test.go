@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/bitroll/bitroll/storage/internal/journal"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 // ledger is a series of transactions over several keys, in which one that is
@@ -55,11 +55,11 @@ func (l *ledger) next(tx *Tx) error {
 		state["moved"], state["large"] = state["large"], string(l.random(size))
 	}
 	return run(tx, 0, Write, func(tx *Tx) error {
-		bitmaps.Put(tx.Key([]byte("count")), []byte(state["count"]), 0)
-		bitmaps.Put(tx.Key([]byte("mask")), mask, 0)
+		stringtype.Put(tx.Key([]byte("count")), []byte(state["count"]), 0)
+		stringtype.Put(tx.Key([]byte("mask")), mask, 0)
 		if large {
 			tx.Key([]byte("large")).Rename(tx.KeyIn(0, []byte("moved")))
-			bitmaps.Put(tx.Key([]byte("large")), []byte(state["large"]), 0)
+			stringtype.Put(tx.Key([]byte("large")), []byte(state["large"]), 0)
 		}
 		return xorInto(tx, "sum", "mask")
 	}, ledgerKeys...)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/internal/stored"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
-	"github.com/bitroll/bitroll/storage/types/boards"
-	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/settype"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 // A shape is a way to fill a few megabytes with keys of one kind.
@@ -24,7 +24,7 @@ type shape struct {
 func shapes() []shape {
 	text := func(size int) func(*Tx, []byte, *rand.Rand) error {
 		return func(tx *Tx, key []byte, r *rand.Rand) error {
-			bitmaps.Put(tx.Key(key), []byte(incompressible(r, size)), 0)
+			stringtype.Put(tx.Key(key), []byte(incompressible(r, size)), 0)
 			return nil
 		}
 	}
@@ -34,7 +34,7 @@ func shapes() []shape {
 			for i := range offsets {
 				offsets[i] = r.Uint64N(below)
 			}
-			return ignore(bitmaps.SetBits(tx.Key(key), offsets, true))
+			return ignore(stringtype.SetBits(tx.Key(key), offsets, true))
 		}
 	}
 	members := func(count int) func(*Tx, []byte, *rand.Rand) error {
@@ -43,14 +43,14 @@ func shapes() []shape {
 			for i := range list {
 				list[i] = fmt.Append(nil, r.Uint32())
 			}
-			return ignore(sets.Add(tx.Key(key), list))
+			return ignore(settype.Add(tx.Key(key), list))
 		}
 	}
 	signs := func(users, days, oneIn int) func(*Tx, []byte, *rand.Rand) error {
 		return func(tx *Tx, key []byte, r *rand.Rand) (err error) {
 			for i := 0; i < users*days && err == nil; i += 1 + r.IntN(2*oneIn-1) {
 				change, refusal := checkin.Sign(fmt.Append(nil, i%users), sampleDay+checkin.Day(i/users))
-				err = errors.Join(refusal, ignore(boards.Change(tx.Key(key), change)))
+				err = errors.Join(refusal, ignore(boardtype.Change(tx.Key(key), change)))
 			}
 			return err
 		}
@@ -64,11 +64,11 @@ func shapes() []shape {
 		{"small arrays", 100, bits(10_000, 100<<16)},
 		{"scattered ids", 20, bits(20_000, 1<<60)},
 		{"filled ranges", 100, func(tx *Tx, key []byte, _ *rand.Rand) error {
-			return ignore(bitmaps.Fill(tx.Key(key), 0, 100_000_000, true))
+			return ignore(stringtype.Fill(tx.Key(key), 0, 100_000_000, true))
 		}},
 		{"short runs", 200, func(tx *Tx, key []byte, _ *rand.Rand) (err error) {
 			for chunk := uint64(0); chunk < 50 && err == nil; chunk++ {
-				_, err = bitmaps.Fill(tx.Key(key), chunk<<16, chunk<<16+100, true)
+				_, err = stringtype.Fill(tx.Key(key), chunk<<16, chunk<<16+100, true)
 			}
 			return err
 		}},
@@ -142,7 +142,7 @@ func TestBudgetCountsTheRealHeap(t *testing.T) {
 func TestDeletedPiecesLeaveTheCache(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.write(func(tx *Tx) error {
-		return bitmaps.SetRange(tx.Key([]byte("k")), stored.MaxShort, []byte(incompressible(rand.New(rand.NewPCG(1, 1)), 1<<20)))
+		return stringtype.SetRange(tx.Key([]byte("k")), stored.MaxShort, []byte(incompressible(rand.New(rand.NewPCG(1, 1)), 1<<20)))
 	}, "k")
 	f.must(f.Checkpoint())
 	full := f.Stats().UsedMemory

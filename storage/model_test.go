@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/bitmap"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 type modelKey struct {
@@ -119,12 +119,12 @@ func (m *modelRun) operate(db int, names []string) (err error) {
 		m.tx.Key(name).SetDeadline(value.deadline)
 	case 2:
 		value = modelValue{data: m.randomBytes(scale)}
-		bitmaps.Put(m.tx.Key(name), value.data, 0)
+		stringtype.Put(m.tx.Key(name), value.data, 0)
 	case 3:
 		start, p := m.rng.IntN(scale), append(m.randomBytes(scale), 1)
 		value.data = padded(value.data, start+len(p))
 		copy(value.data[start:], p)
-		err = bitmaps.SetRange(m.tx.Key(name), uint64(start), p)
+		err = stringtype.SetRange(m.tx.Key(name), uint64(start), p)
 	case 4:
 		a, _ := m.live(modelKey{db, names[1]})
 		b, _ := m.live(modelKey{db, names[2]})
@@ -132,7 +132,7 @@ func (m *modelRun) operate(db int, names []string) (err error) {
 		for i := range b.data {
 			value.data[i] ^= b.data[i]
 		}
-		_, err = bitmaps.Combine(bitmap.Xor, m.tx.Key(name), m.tx.AppendKeys(nil, [][]byte{[]byte(names[1]), []byte(names[2])}))
+		_, err = stringtype.Combine(bitmap.Xor, m.tx.Key(name), m.tx.Keys([][]byte{[]byte(names[1]), []byte(names[2])}))
 		if len(value.data) == 0 {
 			delete(m.want, key)
 			return err
@@ -141,7 +141,7 @@ func (m *modelRun) operate(db int, names []string) (err error) {
 		offset := m.rng.IntN(8 * scale)
 		value.data = padded(value.data, offset/8+1)
 		value.data[offset/8] |= 0x80 >> (offset % 8)
-		_, err = bitmaps.SetBit(m.tx.Key(name), uint64(offset), true)
+		_, err = stringtype.SetBit(m.tx.Key(name), uint64(offset), true)
 	}
 	m.want[key] = value
 	return err

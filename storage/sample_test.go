@@ -12,9 +12,9 @@ import (
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/internal/set"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
-	"github.com/bitroll/bitroll/storage/types/boards"
-	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/settype"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -33,7 +33,7 @@ func (f *fixture) setBits(key string, count int, offset func(i uint64) uint64) {
 	for i := range offsets {
 		offsets[i] = offset(uint64(i))
 	}
-	f.on(0, key, func(tx *Tx, key []byte) error { return ignore(bitmaps.SetBits(tx.Key(key), offsets, true)) })
+	f.on(0, key, func(tx *Tx, key []byte) error { return ignore(stringtype.SetBits(tx.Key(key), offsets, true)) })
 }
 
 func (f *fixture) addMembers(db int, key string, from, to int) {
@@ -41,14 +41,14 @@ func (f *fixture) addMembers(db int, key string, from, to int) {
 	for i := from; i < to; i++ {
 		members = append(members, fmt.Append(nil, "m", i))
 	}
-	f.on(db, key, func(tx *Tx, key []byte) error { return ignore(sets.Add(tx.Key(key), members)) })
+	f.on(db, key, func(tx *Tx, key []byte) error { return ignore(settype.Add(tx.Key(key), members)) })
 }
 
 // onBoard returns a function that applies what a constructor of changes returns.
 func (f *fixture) onBoard(key string) func(checkin.Change, error) {
 	return func(change checkin.Change, err error) {
 		f.must(err)
-		f.on(0, key, func(tx *Tx, key []byte) error { return ignore(boards.Change(tx.Key(key), change)) })
+		f.on(0, key, func(tx *Tx, key []byte) error { return ignore(boardtype.Change(tx.Key(key), change)) })
 	}
 }
 
@@ -64,7 +64,7 @@ func (f *fixture) saveSample() {
 	f.setBit("embedded", 1<<40)
 	f.setBits("list", 100, func(i uint64) uint64 { return i << 50 })
 	f.setBits("array", 1100, func(i uint64) uint64 { return 1<<20 + 53*i })
-	f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(bitmaps.Fill(tx.Key(key), 1000, 300_000, true)) })
+	f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(stringtype.Fill(tx.Key(key), 1000, 300_000, true)) })
 	f.on(0, "array", func(tx *Tx, key []byte) error { tx.Key(key).Copy(tx.KeyIn(0, []byte("twin"))); return nil }, "twin")
 	f.addMembers(0, "few", 0, 3)
 	f.addMembers(0, "many", 0, 800)
@@ -81,7 +81,7 @@ func (f *fixture) saveSample() {
 	f.must(f.Checkpoint())
 
 	f.cache.thrashUntil.Store(f.epoch.Load() + 1) // Only a thrashing cache patches.
-	f.on(0, "patched", func(tx *Tx, key []byte) error { return ignore(bitmaps.SetBit(tx.Key(key), 0, noise[0] < 0x80)) })
+	f.on(0, "patched", func(tx *Tx, key []byte) error { return ignore(stringtype.SetBit(tx.Key(key), 0, noise[0] < 0x80)) })
 	f.must(f.Checkpoint())
 }
 
@@ -108,20 +108,20 @@ func (f *fixture) journalSteps() []func() {
 			f.on(0, "runs", func(tx *Tx, key []byte) error { tx.Key(key).SetDeadline(farFuture + 3); return nil })
 		},
 		func() {
-			f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(bitmaps.SetBit(tx.Key(key), 2000, false)) })
+			f.on(0, "runs", func(tx *Tx, key []byte) error { return ignore(stringtype.SetBit(tx.Key(key), 2000, false)) })
 		},
 		func() {
-			f.on(0, "filled", func(tx *Tx, key []byte) error { return ignore(bitmaps.Fill(tx.Key(key), 5, 50, true)) })
+			f.on(0, "filled", func(tx *Tx, key []byte) error { return ignore(stringtype.Fill(tx.Key(key), 5, 50, true)) })
 		},
 		func() {
-			f.on(1, "field", func(tx *Tx, key []byte) error { return bitmaps.SetField(tx.Key(key), 3, 12, 0xabc) })
+			f.on(1, "field", func(tx *Tx, key []byte) error { return stringtype.SetField(tx.Key(key), 3, 12, 0xabc) })
 		},
-		func() { f.on(1, "field", func(tx *Tx, key []byte) error { return bitmaps.Grow(tx.Key(key), 20) }) },
+		func() { f.on(1, "field", func(tx *Tx, key []byte) error { return stringtype.Grow(tx.Key(key), 20) }) },
 		func() {
-			f.on(0, "short", func(tx *Tx, key []byte) error { return bitmaps.SetRange(tx.Key(key), 4, []byte("range")) })
+			f.on(0, "short", func(tx *Tx, key []byte) error { return stringtype.SetRange(tx.Key(key), 4, []byte("range")) })
 		},
 		func() {
-			f.on(0, "few", func(tx *Tx, key []byte) error { return ignore(sets.Remove(tx.Key(key), [][]byte{[]byte("m1")})) })
+			f.on(0, "few", func(tx *Tx, key []byte) error { return ignore(settype.Remove(tx.Key(key), [][]byte{[]byte("m1")})) })
 		},
 		func() {
 			f.on(0, "put", func(tx *Tx, key []byte) error { tx.Key(key).Rename(tx.KeyIn(0, []byte("renamed"))); return nil }, "renamed")
@@ -130,26 +130,28 @@ func (f *fixture) journalSteps() []func() {
 			f.on(0, "few", func(tx *Tx, key []byte) error { tx.Key(key).Copy(tx.KeyIn(0, []byte("copied"))); return nil }, "copied")
 		},
 		func() {
-			f.on(0, "import", func(tx *Tx, key []byte) error { return ignore(bitmaps.Import(tx.Key(key), payload, bitmap.Portable32)) })
+			f.on(0, "import", func(tx *Tx, key []byte) error {
+				return ignore(stringtype.Import(tx.Key(key), payload, bitmap.Portable32))
+			})
 		},
 		func() {
 			f.on(0, "bits", func(tx *Tx, key []byte) error {
-				return ignore(bitmaps.MergeImport(tx.Key(key), payload, bitmap.Portable32))
+				return ignore(stringtype.MergeImport(tx.Key(key), payload, bitmap.Portable32))
 			})
 		},
 		func() {
 			f.on(0, "xor", func(tx *Tx, key []byte) error {
-				return ignore(bitmaps.Combine(bitmap.Xor, tx.Key(key), tx.AppendKeys(nil, bytes.Fields([]byte("dense runs absent")))))
+				return ignore(stringtype.Combine(bitmap.Xor, tx.Key(key), tx.Keys(bytes.Fields([]byte("dense runs absent")))))
 			}, "dense", "runs", "absent")
 		},
 		func() {
 			f.on(0, "both", func(tx *Tx, key []byte) error {
-				return ignore(sets.Combine(set.Intersection, tx.Key(key), tx.AppendKeys(nil, bytes.Fields([]byte("few many")))))
+				return ignore(settype.Combine(set.Intersection, tx.Key(key), tx.Keys(bytes.Fields([]byte("few many")))))
 			}, "few", "many")
 		},
 		func() {
 			f.on(0, "ids", func(tx *Tx, key []byte) error {
-				return ignore(boards.Store(tx.Key(key), tx.Key([]byte("board")), checkin.SignedAny(sampleDay.Period())))
+				return ignore(boardtype.Store(tx.Key(key), tx.Key([]byte("board")), checkin.SignedAny(sampleDay.Period())))
 			}, "board")
 		},
 		func() {
@@ -221,19 +223,19 @@ func describe(k *value.Key) string {
 	var content []byte
 	switch k.Kind() {
 	case value.None:
-	case bitmaps.Kind:
-		b, _, _ := bitmaps.Get(k)
+	case stringtype.Kind:
+		b, _, _ := stringtype.Get(k)
 		content = fmt.Append(b.AppendRange(nil, 0, min(b.Len(), 1<<16)), b.Len(), b.Count())
 		if b.Len() > 1<<16 {
 			content = fmt.Append(content, slices.Collect(b.Ones(1<<19, 8*b.Len()-1)))
 		}
-	case sets.Kind:
-		s, _ := sets.Get(k)
+	case settype.Kind:
+		s, _ := settype.Get(k)
 		var members []string
 		s.Each(func(member []byte) { members = append(members, fmt.Sprint(string(member), s.Has(member))) })
 		content = fmt.Append(nil, s.Len(), slices.Sorted(slices.Values(members)))
-	case boards.Kind:
-		b, _ := boards.Get(k)
+	case boardtype.Kind:
+		b, _ := boardtype.Get(k)
 		week := checkin.Period{First: sampleDay, Last: sampleDay + 6}
 		content = fmt.Append(nil, b.Settings(), b.UserCount(), b.Daily(week, week.Last))
 		users, _ := b.Scan(checkin.SignedAny(week), 0, 1000)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -25,7 +25,7 @@ func (f *fixture) crowd() (keys []string) {
 	}
 	f.write(func(tx *Tx) error {
 		for _, key := range keys {
-			bitmaps.Put(tx.Key([]byte(key)), nil, 0)
+			stringtype.Put(tx.Key([]byte(key)), nil, 0)
 		}
 		return nil
 	}, keys...)

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/bitroll/bitroll/internal/set"
-	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/types/settype"
 )
 
 // setModel is what each key's set should hold.
@@ -23,9 +23,9 @@ func (m setModel) change(f *fixture, key string, members [][]byte, add bool) {
 		}
 	}
 	f.write(func(tx *Tx) error {
-		apply, want := sets.Remove, before-len(m[key])
+		apply, want := settype.Remove, before-len(m[key])
 		if add {
-			apply, want = sets.Add, -want
+			apply, want = settype.Add, -want
 		}
 		got, err := apply(tx.Key([]byte(key)), members)
 		if got != want {
@@ -44,17 +44,17 @@ func (m setModel) combine(f *fixture, op set.Op, dest, a, b string) {
 	}
 	m[dest] = result
 	f.write(func(tx *Tx) error {
-		return ignore(sets.Combine(op, tx.Key([]byte(dest)), tx.AppendKeys(nil, [][]byte{[]byte(a), []byte(b)})))
+		return ignore(settype.Combine(op, tx.Key([]byte(dest)), tx.Keys([][]byte{[]byte(a), []byte(b)})))
 	}, dest, a, b)
 }
 
 func (m setModel) check(f *fixture) {
 	for key, want := range m {
 		f.write(func(tx *Tx) error {
-			s, err := sets.Get(tx.Key([]byte(key)))
+			s, err := settype.Get(tx.Key([]byte(key)))
 			got := map[string]bool{}
 			s.Each(func(member []byte) { got[string(member)] = true })
-			if !maps.Equal(got, want) || s.Len() != len(want) || (tx.Key([]byte(key)).Kind() == sets.Kind) != (len(want) > 0) {
+			if !maps.Equal(got, want) || s.Len() != len(want) || (tx.Key([]byte(key)).Kind() == settype.Kind) != (len(want) > 0) {
 				return fmt.Errorf("%s is a %v with %d members, want %d", key, tx.Key([]byte(key)).Kind(), len(got), len(want))
 			}
 			return err

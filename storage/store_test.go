@@ -12,7 +12,7 @@ import (
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/storage/internal/disk"
 	"github.com/bitroll/bitroll/storage/internal/folder"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 func (f *fixture) requireValue(key, want string) {
@@ -27,7 +27,7 @@ func (f *fixture) requireValue(key, want string) {
 }
 
 func xorInto(tx *Tx, dest, source string) error {
-	return ignore(bitmaps.Combine(bitmap.Xor, tx.Key([]byte(dest)), tx.AppendKeys(nil, [][]byte{[]byte(dest), []byte(source)})))
+	return ignore(stringtype.Combine(bitmap.Xor, tx.Key([]byte(dest)), tx.Keys([][]byte{[]byte(dest), []byte(source)})))
 }
 
 // openWithoutJournal opens what the last checkpoint saved.
@@ -150,7 +150,7 @@ func TestRefusals(t *testing.T) {
 	if err := run(f.tx, 0, Write, nothing, strings.Repeat("k", maxKeyLength+1)); !errors.Is(err, errKeyTooLong) {
 		t.Errorf("long key: %v", err)
 	}
-	f.must(run(f.tx, 9, Write, func(tx *Tx) error { bitmaps.Put(tx.Key(nil), nil, 0); return nil }, ""))
+	f.must(run(f.tx, 9, Write, func(tx *Tx) error { stringtype.Put(tx.Key(nil), nil, 0); return nil }, ""))
 	crashed := f.image()
 	f.must(f.Close())
 	if err := run(f.tx, 0, Read, nothing, "k"); !errors.Is(err, ErrClosed) {
@@ -165,7 +165,7 @@ func TestRefusals(t *testing.T) {
 
 func TestReadWaitsForTheWriteItSaw(t *testing.T) {
 	f := newFixture(t, Options{})
-	f.must(run(f.NewTx(), 0, Write, func(tx *Tx) error { bitmaps.Put(tx.Key([]byte("k")), []byte("v"), 0); return nil }, "k"))
+	f.must(run(f.NewTx(), 0, Write, func(tx *Tx) error { stringtype.Put(tx.Key([]byte("k")), []byte("v"), 0); return nil }, "k"))
 	f.requireValue("k", "v")
 	f.crash() // Only the reader syncs.
 	f.requireValue("k", "v")
@@ -177,7 +177,7 @@ func TestShortWritesDoNotAllocate(t *testing.T) {
 	allocations := testing.AllocsPerRun(1000, func() {
 		bit = !bit
 		f.tx.Declare(0, key, Write)
-		f.must(f.tx.Run(0, func() error { return ignore(bitmaps.SetBit(f.tx.Key(key), 30, bit)) }))
+		f.must(f.tx.Run(0, func() error { return ignore(stringtype.SetBit(f.tx.Key(key), 30, bit)) }))
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)

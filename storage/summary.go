@@ -2,7 +2,7 @@ package storage
 
 import (
 	"github.com/bitroll/bitroll/internal/piece"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -57,7 +57,7 @@ func (tx *Tx) Summarize(db int, key []byte, maxPieces int) (s Summary, err error
 		if k.Exists() {
 			s.Count = k.Value().Count()
 		}
-		if k.Kind() == bitmaps.Kind {
+		if k.Kind() == stringtype.Kind {
 			s.describeString(k, maxPieces)
 		}
 		return nil
@@ -69,7 +69,7 @@ func (s *Summary) describeString(k *value.Key, maxPieces int) {
 	var inRecord bool
 	s.Length = k.Text().Len()
 	if s.Bytes, inRecord = sizeInRecord(k); !inRecord {
-		size, read, exact := bitmaps.Weigh(k.Text(), maxPieces)
+		size, read, exact := stringtype.Weigh(k.Text(), maxPieces)
 		s.Bytes, s.PiecesRead, s.Estimated = objectOverhead+size, read, !exact
 	}
 }

@@ -50,6 +50,7 @@ type Tx struct {
 	scratch scratch
 	packed  []byte // room for one value on its way into a record
 
+	keys    []*value.Key
 	listing listing
 	hints   []hint
 
@@ -128,12 +129,13 @@ func (tx *Tx) Key(name []byte) *value.Key { return &tx.handleIn(tx.db, name).Key
 // KeyIn is [Tx.Key] for any database.
 func (tx *Tx) KeyIn(db int, name []byte) *value.Key { return &tx.handleIn(db, name).Key }
 
-// AppendKeys appends the [Tx.Key] of each name to dst.
-func (tx *Tx) AppendKeys(dst []*value.Key, names [][]byte) []*value.Key {
+// Keys returns the [Tx.Key] of each name, in a slice that the next call overwrites.
+func (tx *Tx) Keys(names [][]byte) []*value.Key {
+	tx.keys = tx.keys[:0]
 	for _, name := range names {
-		dst = append(dst, tx.Key(name))
+		tx.keys = append(tx.keys, tx.Key(name))
 	}
-	return dst
+	return tx.keys
 }
 
 // Select changes the database in which the transaction's keys are.
@@ -430,7 +432,7 @@ func (tx *Tx) reset() {
 	}
 	tx.handles, tx.claims = tx.handles[:0], tx.claims[:0]
 	if cap(tx.handles) > keepHandles {
-		tx.handles, tx.claims = nil, nil
+		tx.handles, tx.claims, tx.keys = nil, nil, nil
 	}
 	r := &tx.record
 	if r.Bytes, r.Touched, r.ReplayTime = r.Bytes[:0], false, 0; cap(r.Bytes) >= journal.LargeRecord {

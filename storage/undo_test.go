@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
@@ -22,7 +22,7 @@ func TestUndoBesideWaitingWriters(t *testing.T) {
 					if tx.Key(key).Kind() != value.None {
 						t.Error("a write was not undone")
 					}
-					return tx.Tentatively(func() error { bitmaps.Put(tx.Key(key), key, 0); return errUndo })
+					return tx.Tentatively(func() error { stringtype.Put(tx.Key(key), key, 0); return errUndo })
 				}, string(key))
 				if !errors.Is(err, errUndo) {
 					t.Error(err)

@@ -8,10 +8,10 @@ import (
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/endpoint"
 	"github.com/bitroll/bitroll/internal/phrase"
-	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/backup"
 )
 
-func backup(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+func takeBackup(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags := cli.NewFlags("bitroll backup monday.backup --host 127.0.0.1 --port 6379")
 	var from endpoint.Server
 	from.Declare(flags)
@@ -50,5 +50,5 @@ func downloadBackup(ctx context.Context, from *endpoint.Server, to, stderr io.Wr
 		return 0, err
 	}
 	defer snapshot.Close()
-	return size, storage.VerifyBackup(io.TeeReader(snapshot, to), p.Update)
+	return size, backup.Verify(io.TeeReader(snapshot, to), p.Update)
 }

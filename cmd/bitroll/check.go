@@ -9,6 +9,7 @@ import (
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/backup"
 )
 
 func check(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -24,12 +25,12 @@ func check(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return flags.Wrong("--dir is empty")
 	}
 	p := cli.NewProgress(stderr, "checking")
-	var cut storage.Cut
+	var cut backup.Cut
 	var err error
 	if *mayCut {
-		cut, err = storage.CutJournal(ctx, *dir, p.Update)
+		cut, err = backup.CutJournal(ctx, *dir, storage.Recover, p.Update)
 	} else {
-		cut.Report, err = storage.Check(ctx, *dir, p.Update)
+		cut.Report, err = backup.Check(ctx, *dir, p.Update)
 	}
 	p.Finish()
 	switch {
@@ -47,7 +48,7 @@ func check(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	return err
 }
 
-func leftToRecover(r storage.Report) string {
+func leftToRecover(r backup.Report) string {
 	if !r.Unfinished {
 		return ""
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/backup"
 )
 
 func compact(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -24,7 +25,7 @@ func compact(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		return flags.Wrong("--dir is empty")
 	}
 	p := cli.NewProgress(stderr, "compacting")
-	sizes, err := storage.Compact(ctx, *dir, p.Update)
+	sizes, err := backup.Compact(ctx, *dir, storage.Recover, p.Update)
 	p.Finish()
 	switch {
 	case errors.Is(err, storage.ErrInUse):

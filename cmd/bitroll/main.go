@@ -82,7 +82,7 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 		case "help":
 			return config.ErrHelp
 		case "backup":
-			return backup(ctx, args[1:], stdout, stderr)
+			return takeBackup(ctx, args[1:], stdout, stderr)
 		case "restore":
 			return restore(ctx, args[1:], stdout, stderr)
 		case "check":

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bitroll/bitroll/cmd/bitroll/internal/cli"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/backup"
 )
 
 func restore(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -29,12 +30,12 @@ func restore(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		defer func() { _ = file.Close() }()
 	}
 	p := cli.NewProgress(stderr, "restoring")
-	err = storage.Restore(ctx, *dir, file, p.Update)
+	err = backup.Restore(ctx, *dir, file, p.Update)
 	p.Finish()
 	switch {
-	case errors.Is(err, storage.ErrOccupied), errors.Is(err, storage.ErrInUse):
+	case errors.Is(err, backup.ErrOccupied), errors.Is(err, storage.ErrInUse):
 		return fmt.Errorf("%w; restore never overwrites, so choose another --dir", err)
-	case errors.Is(err, storage.ErrBadBackup):
+	case errors.Is(err, backup.ErrBadBackup):
 		return fmt.Errorf("%s: %w; nothing was restored", file.Name(), err)
 	case err != nil:
 		return cli.Interrupted(ctx, err, "nothing was restored")

@@ -11,14 +11,14 @@ import (
 	"math"
 
 	"github.com/bitroll/bitroll/internal/wire"
-	"github.com/bitroll/bitroll/storage/types/bitmaps"
-	"github.com/bitroll/bitroll/storage/types/boards"
-	"github.com/bitroll/bitroll/storage/types/sets"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/settype"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 
 // All lists the types.
-var All = []*value.Type{bitmaps.Type, sets.Type, boards.Type}
+var All = []*value.Type{stringtype.Type, settype.Type, boardtype.Type}
 
 var (
 	byKind  [math.MaxUint8 + 1]*value.Type

@@ -29,6 +29,8 @@ type Type struct {
 	Kind Kind
 	// Name is what Redis's TYPE command answers.
 	Name string
+	// Element is what a value counts, in the singular.
+	Element string
 	// New returns an empty value. The seed is the store's, for hashing elements.
 	New func(seed uint64) piece.Value
 	// Operations reads back each operation that the type writes to a [Record].

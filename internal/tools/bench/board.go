@@ -11,6 +11,7 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
 )
 
 const (
@@ -92,7 +93,7 @@ func (p programme) writeBoard(dir string) error {
 		err = cmp.Or(tx.Run(0, func() error {
 			change, err := checkin.SignDays([]byte(p.name(user)), days)
 			if err == nil {
-				_, err = tx.ChangeBoard(key, change)
+				_, err = boardtype.Change(tx.Key(key), change)
 			}
 			return err
 		}), syncNowAndThen(tx, user))

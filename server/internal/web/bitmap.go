@@ -9,6 +9,8 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/internal/phrase"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 const (
@@ -44,8 +46,8 @@ type mapCell struct {
 }
 
 func (v *view) readBitmap(key []byte, use func(*bitmap.Bitmap)) {
-	read(v, key, func(key []byte) (*bitmap.Bitmap, error) {
-		value, _, err := v.tx.Bitmap(key)
+	read(v, key, func(k *value.Key) (*bitmap.Bitmap, error) {
+		value, _, err := stringtype.Get(k)
 		return value, err
 	}, use)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/internal/phrase"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
 )
 
 // A span is twelve calendar months, or as much of them as has come.
@@ -49,7 +50,7 @@ type boardReader struct {
 	today checkin.Day
 }
 
-func (r boardReader) read(use func(*checkin.Board)) { read(r.view, r.key, r.tx.Board, use) }
+func (r boardReader) read(use func(*checkin.Board)) { read(r.view, r.key, boardtype.Get, use) }
 
 func (v *view) board(key []byte, e entry) boardView {
 	r, b := boardReader{view: v, key: key}, boardView{Key: e}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 // maxRedisString is the length of the longest string that Redis holds by default.
@@ -45,7 +47,7 @@ func (e entry) Params() url.Values {
 
 func (e entry) Link() string   { return "key?" + e.Params().Encode() }
 func (e entry) Label() string  { return label(e.start) }
-func (e entry) IsString() bool { return e.Kind == storage.KindString }
+func (e entry) IsString() bool { return e.Kind == stringtype.Kind }
 func (e entry) TooLong() bool  { return e.Length > maxRedisString }
 func (e entry) Size() uint64   { return uint64(e.Bytes) }
 
@@ -56,7 +58,6 @@ func (e entry) Expires() string {
 	return duration(uint64(e.MillisLeft) / 1000)
 }
 
-func (e entry) Holds() string {
-	nouns := map[storage.Kind]string{storage.KindString: "set bit", storage.KindSet: "member", storage.KindBoard: "user"}
-	return phrase.Plural(e.Count, nouns[e.Kind])
-}
+func (e entry) Type() string { return types.Name(e.Kind) }
+
+func (e entry) Holds() string { return phrase.Plural(e.Count, types.Of(e.Kind).Element) }

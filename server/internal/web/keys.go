@@ -10,9 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bitroll/bitroll/internal/info"
 	"github.com/bitroll/bitroll/server/internal/glob"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 type keyList struct {
-	Databases    []info.Database
+	Databases    []database
 	Search, Type string
 	Types        []string
 	Keys         []entry
@@ -33,9 +34,11 @@ type keyList struct {
 func keysPage(v *view) page {
 	cursor := v.cursor()
 	list := keyList{
-		Databases: v.info([]byte("keyspace")).listed(),
+		Databases: databasesOf(v.stats().Store).listed(),
 		Search:    v.query.Get("q"), Type: strings.ToLower(v.query.Get("type")), Continued: cursor != 0,
-		Types: []string{storage.KindString.String(), storage.KindSet.String(), storage.KindBoard.String()},
+	}
+	for _, t := range types.All {
+		list.Types = append(list.Types, t.Name)
 	}
 	search := []byte(unspell(list.Search))
 	if len(search) > maxSearch {
@@ -44,13 +47,13 @@ func keysPage(v *view) page {
 	if list.Type != "" && !slices.Contains(list.Types, list.Type) {
 		v.refuse(http.StatusBadRequest, "type must be one of %s.", strings.Join(list.Types, ", "))
 	}
-	typed := func(kind storage.Kind) bool {
-		return kind != storage.KindNone && (list.Type == "" || list.Type == kind.String())
+	typed := func(kind value.Kind) bool {
+		return kind != value.None && (list.Type == "" || list.Type == types.Name(kind))
 	}
 	matches := matcher(search)
 	// The key of that very name comes first, wherever the walk would meet it.
 	exact := func(key []byte) bool { return len(search) > 0 && bytes.Equal(key, search) }
-	keys, next := v.find(cursor, func(key []byte, kind storage.Kind) bool { return typed(kind) && matches(key) && !exact(key) })
+	keys, next := v.find(cursor, func(key []byte, kind value.Kind) bool { return typed(kind) && matches(key) && !exact(key) })
 	slices.SortFunc(keys, bytes.Compare)
 	if len(search) > 0 && cursor == 0 {
 		keys = slices.Insert(keys, 0, search)
@@ -78,9 +81,9 @@ func matcher(search []byte) func(key []byte) bool {
 }
 
 // find returns about a page of keys, and the cursor of the rest.
-func (v *view) find(cursor uint64, wanted func(key []byte, kind storage.Kind) bool) (keys [][]byte, next uint64) {
+func (v *view) find(cursor uint64, wanted func(key []byte, kind value.Kind) bool) (keys [][]byte, next uint64) {
 	for walked := 0; walked < v.left.keys; walked += keysPerStep {
-		cursor = v.step(cursor, func(key []byte, kind storage.Kind, _ int) {
+		cursor = v.step(cursor, func(key []byte, kind value.Kind, _ int) {
 			if wanted(key, kind) {
 				keys = append(keys, bytes.Clone(key))
 			}

@@ -8,6 +8,9 @@ import (
 
 	"github.com/bitroll/bitroll/internal/phrase"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 // featured is how many strings, and how many boards, the overview names.
@@ -34,14 +37,14 @@ type sample struct {
 	whole      bool
 }
 
-func (v *view) savings(in status) savings {
+func (v *view) savings(all databases) savings {
 	defer func(db int) { v.db = db }(v.db)
-	s := savings{Keys: in.keys(), Partial: len(in.Databases) > maxDatabases}
-	databases := in.largest()
-	for i, db := range databases {
+	s := savings{Keys: all.keys(), Partial: len(all) > maxDatabases}
+	sampled := all.largest()
+	for i, db := range sampled {
 		v.db = db.Number
 		// What a small database leaves of its share goes to the larger ones.
-		shares := len(databases) - i
+		shares := len(sampled) - i
 		found := v.sample(v.left.keys/shares, v.left.values/shares)
 		v.left.keys, v.left.values = v.left.keys-found.seen, v.left.values-len(found.values)
 		s.add(found, db.Keys)
@@ -56,10 +59,10 @@ func (v *view) savings(in status) savings {
 func (v *view) sample(maxKeys, maxValues int) (s sample) {
 	for cursor := uint64(0); ; {
 		var large [][]byte
-		cursor = v.step(cursor, func(key []byte, kind storage.Kind, short int) {
+		cursor = v.step(cursor, func(key []byte, kind value.Kind, short int) {
 			if s.seen++; short != storage.NotShort {
 				s.shortBytes += short
-			} else if kind != storage.KindSet {
+			} else if kind == stringtype.Kind || kind == boardtype.Kind {
 				large = append(large, bytes.Clone(key))
 			}
 		})
@@ -88,7 +91,7 @@ func (s *savings) add(found sample, keys uint64) {
 	shorter := uint64(found.shortBytes)
 	for _, e := range found.values {
 		switch {
-		case e.Kind == storage.KindBoard:
+		case e.Kind == boardtype.Kind:
 			s.Boards = append(s.Boards, e)
 		case e.TooLong():
 			s.Strings, s.TooLongBytes = append(s.Strings, e), s.TooLongBytes+e.Size()

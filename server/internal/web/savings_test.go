@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
 func (f *fixture) savings() savings {
-	return f.newView(f.request("")).savings(parseInfo(f.engine.Info()))
+	return f.newView(f.request("")).savings(databasesOf(f.store.Stats()))
 }
 
 func TestOverview(t *testing.T) {
@@ -72,7 +72,7 @@ func TestSavingsAreEstimatedPastTheBudget(t *testing.T) {
 
 func TestOneGiantIsNotScaledUp(t *testing.T) {
 	found := sample{seen: 100, shortBytes: 400, values: make([]entry, 1)}
-	found.values[0].Kind, found.values[0].Length = storage.KindString, 1_000_000
+	found.values[0].Kind, found.values[0].Length = stringtype.Kind, 1_000_000
 	var s savings
 	if s.add(found, 1000); s.Redis != 1_004_000 {
 		t.Errorf("Redis = %d", s.Redis)

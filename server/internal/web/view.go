@@ -11,8 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/bitroll/bitroll/server/internal/command"
+	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 // A budget bounds the work of one page, whatever the size of the store.
@@ -37,7 +38,7 @@ func (r refusal) Error() string { return r.text }
 // it reads nothing, so pages need not check each step.
 type view struct {
 	ctx     context.Context
-	engine  *command.Engine
+	engine  *engine.Engine
 	tx      *storage.Tx
 	query   url.Values
 	db      int
@@ -88,27 +89,27 @@ func (v *view) number(name string, standard, least, most uint64) uint64 {
 
 func (v *view) cursor() uint64 { return v.number("cursor", 0, 0, math.MaxUint64) }
 
-// info returns sections of INFO. Their counts tell of writes to any key, so the
+// stats returns the server's statistics. Their counts tell of writes to any key, so the
 // view then depends on all writes so far, as DBSIZE does.
-func (v *view) info(sections ...[]byte) status {
-	in := parseInfo(v.engine.Info(sections...))
+func (v *view) stats() engine.Stats {
+	stats := v.engine.Stats()
 	v.fail(v.tx.Run(v.db, func() error { v.tx.Size(); return nil }))
-	return in
+	return stats
 }
 
-// read lends use the value that get finds at a key. The key's writers wait
+// read calls use with the value that get finds at a key. The key's writers wait
 // meanwhile, so use must be quick, and keep nothing of the value.
-func read[V any](v *view, key []byte, get func(key []byte) (V, error), use func(V)) {
+func read[V any](v *view, key []byte, get func(*value.Key) (V, error), use func(V)) {
 	if v.failed() {
 		return
 	}
 	v.tx.Declare(v.db, key, storage.Read)
 	v.fail(v.tx.Run(v.db, func() error {
-		value, err := get(key)
-		if errors.Is(err, storage.ErrWrongType) {
+		found, err := get(v.tx.Key(key))
+		if errors.Is(err, value.ErrWrongType) {
 			return refusal{http.StatusConflict, "The key was replaced meanwhile. Reload the page."}
 		} else if err == nil {
-			use(value)
+			use(found)
 		}
 		return err
 	}))
@@ -117,11 +118,11 @@ func read[V any](v *view, key []byte, get func(key []byte) (V, error), use func(
 // keysPerStep is few, because keys may be long.
 const keysPerStep = 128
 
-// step is one step of [storage.Tx.Survey], which holds up no key's writers.
-func (v *view) step(cursor uint64, visit func(key []byte, kind storage.Kind, short int)) (next uint64) {
+// step is one step of [storage.Tx.ScanLengths], which holds up no key's writers.
+func (v *view) step(cursor uint64, visit func(key []byte, kind value.Kind, short int)) (next uint64) {
 	if !v.failed() {
 		v.fail(v.tx.Run(v.db, func() (err error) {
-			next, err = v.tx.Survey(cursor, keysPerStep, visit)
+			next, err = v.tx.ScanLengths(cursor, keysPerStep, visit)
 			return err
 		}))
 	}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bitroll/bitroll/internal/setting"
 	"github.com/bitroll/bitroll/storage"
 )
 
@@ -170,14 +171,14 @@ func (l *loader) ignore(name string) {
 	}
 }
 
-// finish settles what depends on more than one directive.
+// finish decides what depends on more than one directive.
 func (l *loader) finish() {
 	if _, ok := l.given["appendonly"]; ok {
 		l.ignore("appendonly") // the journal is always on
 	}
 	// Stock files say "appendonly no" and "appendfsync everysec". Nobody chose
 	// that policy, so it must not weaken ours.
-	if s, ok := l.given["appendfsync"]; ok && !s.isFlag() && !l.appendOnly {
+	if s, ok := l.given[setting.Sync.Name]; ok && !s.isFlag() && !l.appendOnly {
 		l.Sync = storage.SyncAlways
 		l.ignore(s.name)
 	}
