@@ -19,13 +19,20 @@ type builder struct {
 }
 
 // addShared adds another bitmap's piece as it is.
-func (b *builder) addShared(e *entry) {
+func (b *builder) addShared(from *tree, e *entry) {
 	b.count += uint64(e.Count)
 	if !b.countOnly {
 		b.flush()
-		e.Cell.Share()
 		b.entries = append(b.entries, *e)
+		b.entries[len(b.entries)-1].Cell = from.Lend(e)
 	}
+}
+
+// repeat adds the chunk at first with the same cell as a chunk that was just added.
+func (b *builder) repeat(e entry, first uint64) {
+	b.flush()
+	e.First, e.Last, e.Cell = first, chunkEnd(first), e.Cell.Share()
+	b.entries, b.count = append(b.entries, e), b.count+uint64(e.Count)
 }
 
 // addOffsets adds the sorted offsets of any number of chunks.

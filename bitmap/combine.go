@@ -75,8 +75,7 @@ func (w *workspace) invert(p *pieced) {
 		switch {
 		case count == chunkBits:
 		case becomesFull && firstFull.Cell != nil:
-			firstFull.First, firstFull.Last = first, chunkEnd(first)
-			w.addShared(&firstFull)
+			w.repeat(firstFull, first)
 		default:
 			p.read(chunk, start)
 			invertBytes(chunk)

@@ -38,7 +38,7 @@ func (v *view) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
 	}
 	c := e.Cell.Packable(into)
 	switch {
-	case c == nil:
+	case c == nil || !few && !short && c.Size() > 2*piece.MaxPacked:
 		return nil, false
 	case few:
 		packed = start(packedGaps)

@@ -92,7 +92,5 @@ func (w *workspace) addFull(first uint64) {
 		w.addRuns(first, edges{0, chunkBits})
 		return
 	}
-	e := w.entries[n-1]
-	e.First, e.Last = first, chunkEnd(first)
-	w.addShared(&e)
+	w.repeat(w.entries[n-1], first)
 }

@@ -106,7 +106,7 @@ func moveFirstInputUp(cursors []*cursor) (found bool) {
 // step adds the result of op over the present cursors up to end.
 func (w *workspace) step(op Op, present []*cursor, end uint64) {
 	if c := present[0]; len(present) == 1 && c.at == c.entries[0].First && end == c.entries[0].Last {
-		w.addShared(&c.entries[0])
+		w.addShared(c.pieces, &c.entries[0])
 		return
 	}
 	operands, allListed := w.operands[:0], true

@@ -223,3 +223,44 @@ func TestFailedSpillStopsTheStore(t *testing.T) {
 	f.open()
 	f.expectValues(map[string]string{"a": strings.Repeat("Z", 1<<20)})
 }
+
+// A value that is packed on disk refers to no piece, so it must not come to need one.
+func TestPackedValueOutlivesItsCopy(t *testing.T) {
+	for _, reopened := range []bool{false, true} {
+		f := newFixture(t, Options{})
+		f.on(0, "run", func(tx *Tx, key []byte) error { return ignore(stringtype.Fill(tx.Key(key), 100, 20_000, true)) })
+		f.addMembers(0, "set", 0, 30)
+		f.onBoard("board")(checkin.Sign([]byte("user"), sampleDay))
+		f.setBit("far", 1<<30)
+		want := f.facts()
+		if f.must(f.Checkpoint()); reopened {
+			f.restart()
+		}
+		for _, key := range []string{"run", "set", "board", "far"} {
+			f.tx.Declare(0, []byte(key), Read)
+		}
+		f.write(func(tx *Tx) error {
+			k := func(name string) *value.Key { return tx.Key([]byte(name)) }
+			k("run").Copy(k("1"))
+			k("set").Copy(k("2"))
+			k("board").Copy(k("3"))
+			holidays, err := checkin.Holiday(checkin.Period{First: 0, Last: 365}, checkin.Rest)
+			for year := checkin.Day(1); year < 12 && err == nil; year++ { // They make it too large to pack.
+				_, err = boardtype.Change(k("3"), holidays)
+				holidays, _ = checkin.Holiday(checkin.Period{First: 366 * year, Last: 366*year + 365}, checkin.Rest)
+			}
+			return errors.Join(err, ignore(stringtype.SetBit(k("1"), 1<<30, true)),
+				ignore(stringtype.Combine(bitmap.Or, k("4"), []*value.Key{k("run"), k("far")})))
+		}, "1", "2", "3", "4")
+		f.must(f.Checkpoint())
+		for _, key := range []string{"1", "2", "3", "4"} {
+			f.remove(key)
+		}
+		for range 2 {
+			f.must(f.Checkpoint())
+			f.put("doomed", "x", 0)
+			f.remove("doomed")
+		}
+		f.requireFacts(want)
+	}
+}

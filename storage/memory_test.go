@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
@@ -73,6 +74,9 @@ func shapes() []shape {
 			return err
 		}},
 		{"sets of 3", 8000, members(3)},
+		{"sets just too large to pack", 3000, func(tx *Tx, key []byte, r *rand.Rand) error {
+			return ignore(settype.Add(tx.Key(key), slices.Collect(slices.Chunk([]byte(incompressible(r, 15*36)), 36))))
+		}},
 		{"sets of 100", 2000, members(100)},
 		{"large sets", 30, members(6000)},
 		{"boards of 3", 1500, signs(3, 3, 1)},

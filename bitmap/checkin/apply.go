@@ -83,11 +83,11 @@ func (b *Board) sign(name []byte, days history) (added int) {
 		}
 	}
 	b.rolls.moveNewcomer(number, wasFirst, first)
-	edits := make([]byte, 0, 32)
+	marks := make([]byte, 0, 32)
 	for _, w := range days {
-		edits = appendMark(edits, int(number%pageUsers), w)
+		marks = appendMark(marks, int(number%pageUsers), w)
 	}
-	b.editMarks(number, edits)
+	b.addMarks(number, marks)
 	return added
 }
 
@@ -104,10 +104,10 @@ func (b *Board) mark(name []byte, period Period, k kind) (added int) {
 	if !found {
 		b.join(name)
 	}
-	edits := make([]byte, 0, 32)
+	marks := make([]byte, 0, 32)
 	for block := period.First.block(); block <= period.Last.block(); block++ {
-		edits = appendMark(edits, int(number%pageUsers), wanted(block))
+		marks = appendMark(marks, int(number%pageUsers), wanted(block))
 	}
-	b.editMarks(number, edits)
+	b.addMarks(number, marks)
 	return added
 }

@@ -135,13 +135,13 @@ func (b *Board) editPage(number int, change func(*page)) {
 	b.pages.Update(number, func(e *pageEntry) { change(piece.Edit(&e.Cell)) })
 }
 
-// editMarks makes edits to a user's marks, which are given as in a page's patch.
-func (b *Board) editMarks(user uint32, edits []byte) {
+// addMarks gives a user marks, which are written as in a page's patch.
+func (b *Board) addMarks(user uint32, marks []byte) {
 	b.pages.Update(int(user/pageUsers), func(e *pageEntry) {
-		if _, earlier := e.Cell.Patch(); e.Cell.Patchable() && len(earlier)+len(edits) <= maxPagePatch {
-			e.Cell = e.Cell.Patched(slices.Concat(earlier, edits))
+		if _, earlier := e.Cell.Patch(); e.Cell.Patchable() && len(earlier)+len(marks) <= maxPagePatch {
+			e.Cell = e.Cell.Patched(slices.Concat(earlier, marks))
 		} else {
-			_ = piece.Edit(&e.Cell).Patch(edits) // Our own edits are well formed.
+			_ = piece.Edit(&e.Cell).Patch(marks) // Our own marks are well formed.
 		}
 	})
 }

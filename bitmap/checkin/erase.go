@@ -10,7 +10,7 @@ func (b *Board) unsign(name []byte, period Period) (cleared int) {
 	number, user, _ := b.find(name)
 	if cleared = user.history.countMarks(period); cleared > 0 {
 		b.leaveRolls(number, user.history, period)
-		b.editMarks(number, appendUnmark(make([]byte, 0, 8), int(number%pageUsers), period))
+		b.editPage(int(number/pageUsers), func(p *page) { p.unmark(int(number%pageUsers), period) })
 	}
 	return cleared
 }

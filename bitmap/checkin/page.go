@@ -144,37 +144,25 @@ func (p *page) valid() bool {
 	return true
 }
 
-// A page's patch is a series of edits to marks. Each starts with a slot, plus
-// editClears if it clears a period: then the first day and the number of days after
-// it follow. Otherwise a word follows, as its tag above the place of its first day,
-// and then its days from that place on. All are varints.
+// A page's patch is a series of marks, as varints: a slot, a word's tag above the
+// place of its first day, and its days from that place on. Erasing is never a patch,
+// which would keep the marks on disk.
 const (
-	editClears = pageUsers
-	placeBits  = 6
+	placeBits = 6
 	// maxPagePatch holds about 40 check-ins.
 	maxPagePatch = 192
 )
 
-func appendMark(edits []byte, slot int, w word) []byte {
+func appendMark(marks []byte, slot int, w word) []byte {
 	place := bits.TrailingZeros64(w.days()) % 64
-	return wire.AppendNumbers(edits, uint64(slot), uint64(w)>>kindShift<<placeBits|uint64(place), w.days()>>place)
-}
-
-func appendUnmark(edits []byte, slot int, p Period) []byte {
-	return wire.AppendNumbers(edits, uint64(slot+editClears), uint64(p.First), uint64(p.Last-p.First))
+	return wire.AppendNumbers(marks, uint64(slot), uint64(w)>>kindShift<<placeBits|uint64(place), w.days()>>place)
 }
 
 // Patch implements [piece.Content].
-func (p *page) Patch(edits []byte) error {
-	r := wire.NewReader(edits)
+func (p *page) Patch(marks []byte) error {
+	r := wire.NewReader(marks)
 	for r.More() {
-		slot := int(r.Number(2*pageUsers - 1))
-		if slot >= editClears {
-			first := readDay(&r)
-			p.unmark(slot-editClears, Period{First: first, Last: first + Day(r.Number(uint64(MaxDay-first)))})
-			continue
-		}
-		tag := r.Number(maxWords<<placeBits - 1)
+		slot, tag := int(r.Number(pageUsers-1)), r.Number(maxWords<<placeBits-1)
 		p.mark(slot, word(tag>>placeBits<<kindShift|r.Uvarint()<<(tag%64)&wholeBlock))
 	}
 	return r.Err()

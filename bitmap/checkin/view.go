@@ -96,7 +96,7 @@ func (v *view) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
 	packed = v.appendRules(dst)
 	if v.joined > 0 {
 		p := v.pages.Lone().Cell.Packable(into)
-		if p == nil {
+		if p == nil || p.Size() > 4*piece.MaxPacked {
 			return nil, false
 		}
 		for slot := range v.joined {

@@ -49,7 +49,6 @@ type Cell[T any, P Content[T]] struct {
 const (
 	shared = 1 << iota // it must not change
 	frozen             // a checkpoint or the source accounts for its memory
-	packed             // a value relies on it without a reference on disk, so it stays in memory
 	used               // it was read since the source last asked
 )
 
@@ -144,24 +143,13 @@ func (c *Cell[T, P]) Share() *Cell[T, P] {
 	return c
 }
 
-// Packable returns the content for [Value.Pack], or nil if it cannot be packed.
-//
-// A value that is packed on disk goes on using the cell, but its record refers to
-// no piece. So the cell must never come to depend on a saved copy, which would be
-// swept once other values let go of it.
+// Packable returns the content for [Value.Pack], or nil if it cannot be packed. See
+// [Tree.Lend] for why a value on disk must have the cell to itself.
 func (c *Cell[T, P]) Packable(into Place) *T {
-	const largest = 2 * MaxPacked
-	content := c.content.Load()
-	switch {
-	case content == nil || P(content).Size() > largest:
-		return nil
-	case into == InMemory:
-		return content
-	case c.ID() != 0:
-		return nil
+	if into == OnDisk {
+		return c.Private()
 	}
-	c.mark(shared | packed)
-	return content
+	return c.content.Load()
 }
 
 // Spill moves a private piece out of memory, unless the scratch admits it there.
@@ -307,9 +295,6 @@ func (c *Cell[T, P]) Encode(dst []byte, children []ID) []byte {
 
 // Saved implements [Piece].
 func (c *Cell[T, P]) Saved(at Ref) {
-	if c.has(packed) {
-		return
-	}
 	size := c.Size()
 	c.source = at.Source
 	c.id.Store(uint64(at.ID))

@@ -267,11 +267,13 @@ func (p *page[T, P]) Clone() *page[T, P] {
 	for c := range cellsOf(p.entries) {
 		c.Share()
 	}
-	for i := range p.links {
-		p.links[i].cell.Share()
-	}
 	clone := *p
 	clone.entries, clone.links = slices.Clone(p.entries), slices.Clone(p.links)
+	for i := range clone.links {
+		if l := &clone.links[i]; !l.cell.has(frozen) { // A frozen page is shared already.
+			l.cell = New(l.cell.Get().Clone())
+		}
+	}
 	return &clone
 }
 

@@ -332,10 +332,30 @@ func (t *Tree[T, P]) Narrow() {
 	}
 }
 
-// Clone returns a tree that shares all its pages and pieces with t until either
+// Lend returns the cell of one of t's entries for use in another tree, or a copy.
+// It counts as a read.
+//
+// A piece gets its ID when any of its holders is saved, and is swept once no record
+// refers to it. So no value may share an unsaved piece that its own record will not
+// refer to. That is so for the only piece of a value that is packed on disk, and for
+// the pages that [Tree.Thaw] builds. Lend and [Tree.Clone] copy those.
+func (t *Tree[T, P]) Lend(e *Entry[T, P]) *Cell[T, P] {
+	if t.length == 1 && e.Cell.ID() == 0 {
+		return New(P(P(e.Cell.Get()).Clone()))
+	}
+	return e.Cell.Share()
+}
+
+// Clone returns a tree that shares its pieces and saved pages with t until either
 // changes them. It counts as a read.
 func (t *Tree[T, P]) Clone() Tree[T, P] {
-	return Tree[T, P]{root: *t.root.Clone(), length: t.length, count: t.count, unsaved: t.root.unsavedBelow()}
+	if e := t.Lone(); e != nil {
+		lent := *e
+		lent.Cell = t.Lend(e)
+		return Build([]Entry[T, P]{lent})
+	}
+	root := t.root.Clone()
+	return Tree[T, P]{root: *root, length: t.length, count: t.count, unsaved: root.unsavedBelow()}
 }
 
 // EachPrivate visits the pieces that no other tree can reach.

@@ -212,19 +212,14 @@ func TestFaultLeavesTheEntriesAsTheyWere(t *testing.T) {
 	}
 }
 
-func TestPackedPieceNeverDependsOnASavedCopy(t *testing.T) {
-	shelf, small := new(piecetest.Shelf), piece.Build(entriesOf(counting(1)))
-	other := small.Clone()
-	if small.Lone().Cell.Packable(piece.OnDisk) == nil {
-		t.Fatal("an unsaved piece is not packable")
-	}
-	shelf.Save(&other)
-	shelf.Evict()
-	if small.Lone().Cell.Get(); shelf.Reads != 0 {
-		t.Error("the piece was read back")
-	}
-	thawed := reopen(t, shelf, &other)
-	if thawed.Lone().Cell.Get(); thawed.Lone().Cell.Packable(piece.OnDisk) != nil {
-		t.Error("a saved piece is packable")
+// The record of a packed value, or of one with a wide root, does not refer to these.
+func TestUnsavedPagesAndLonePiecesAreNotShared(t *testing.T) {
+	for _, n := range []int{1, 1000} {
+		shelf, original := new(piecetest.Shelf), piece.Build(entriesOf(counting(n)))
+		clone := original.Clone()
+		shelf.Save(&clone)
+		shelf.Evict()
+		shelf.Unreadable = func(id piece.ID) bool { return n == 1 || id.Height() > 0 }
+		check(t, rand.New(rand.NewPCG(1, 1)), &original, counting(n))
 	}
 }

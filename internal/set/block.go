@@ -184,5 +184,12 @@ func (b *block) Size() int {
 
 // Clone implements [piece.Content].
 func (b *block) Clone() *block {
-	return &block{slots: slices.Clone(b.slots), data: slices.Clip(b.data), size: b.size}
+	data := slices.Clip(b.data)
+	if b.reusable() {
+		data = slices.Clone(data)
+	}
+	return &block{slots: slices.Clone(b.slots), data: data, size: b.size}
 }
+
+// reusable reports whether the block's data may be overwritten, as no copy shares it.
+func (b *block) reusable() bool { return b.starter && cap(b.data) <= 4*piece.MaxPacked }

@@ -60,7 +60,7 @@ func (s *Set) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
 		return append(dst, s.packed...), true
 	}
 	e := s.pieces.Lone()
-	if e == nil || into == piece.InMemory && s.count > maxLazy {
+	if e == nil || e.Extra > 4*piece.MaxPacked || into == piece.InMemory && s.count > maxLazy {
 		return nil, false
 	}
 	b := e.Cell.Packable(into)
@@ -113,8 +113,7 @@ func (s *Set) addPacked(b *block) {
 
 // refill replaces the members with those, at least one, that fill puts in an empty block.
 func (s *Set) refill(fill func(*block)) {
-	// Only a block from newBlock is sure to share no data with a copy.
-	if e := s.pieces.Lone(); e == nil || e.Cell.Private() == nil || !e.Cell.Private().starter {
+	if e := s.pieces.Lone(); e == nil || e.Cell.Private() == nil || !e.Cell.Private().reusable() {
 		s.pieces = piece.Build([]entry{{Cell: piece.New(newBlock())}})
 	}
 	s.pieces.Update(0, func(e *entry) {
