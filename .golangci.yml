@@ -46,6 +46,11 @@ linters:
               desc: bitmap does no I/O
             - pkg: syscall
               desc: bitmap does no I/O
+        types:
+          files: ["**/storage/value/**", "**/storage/types/*/**"]
+          deny:
+            - pkg: github.com/bitroll/bitroll/storage/internal
+              desc: a type touches only the keys that it is handed
         engine:
           files: ["**/server/internal/engine/**", "!$test"]
           deny:

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/redcon"
@@ -47,7 +48,7 @@ func (r Reply) Bytes() ([]byte, error) {
 	if r.value.Type == redcon.Array {
 		return nil, errors.New("the reply is a list")
 	}
-	return r.value.Data[:len(r.value.Data):len(r.value.Data)], nil
+	return slices.Clip(r.value.Data), nil
 }
 
 // Text is Bytes as a string.

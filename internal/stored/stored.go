@@ -10,4 +10,7 @@ const MaxShort = 128
 // Bitmap returns the store's view of a *bitmap.Bitmap, and Board that of a
 // *checkin.Board. Those packages set them. A view costs no allocation, and its
 // further methods are reached by asserting an interface that lists them.
-var Bitmap, Board func(public any) piece.Value
+var (
+	Bitmap func(public any) piece.Value
+	Board  func(public any) piece.Value
+)

@@ -37,7 +37,7 @@ func (t *Server) Declare(flags cli.Flags) {
 	flags.StringVar(&t.socket, "unixsocket", "", "")
 	flags.StringVar(&t.password, "password", os.Getenv(config.PasswordVariable), "")
 	flags.BoolVar(&t.tls, "tls", false, "")
-	t.certificates.declare(flags, "")
+	t.declare(flags, "")
 }
 
 func (t *Server) Validate() error {

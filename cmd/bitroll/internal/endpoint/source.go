@@ -34,7 +34,7 @@ type Source struct {
 	clients []*redis.Client
 }
 
-func (s *Source) Declare(flags cli.Flags) { s.certificates.declare(flags, "source-") }
+func (s *Source) Declare(flags cli.Flags) { s.declare(flags, "source-") }
 
 // Parse returns the database that the URL names, if it does.
 func (s *Source) Parse(address string) (databases []int, err error) {

@@ -191,7 +191,7 @@ const samples, sampledBytes = 32, 2 << 10
 // weigh adds to total the memory that keys take.
 func (s *side) weigh(ctx context.Context, total *atomic.Int64, short, others []string) error {
 	sample := short[:min(samples, len(short))]
-	replies, err := ask(ctx, s, append(others[:len(others):len(others)], sample...), func(key string) *redis.IntCmd {
+	replies, err := ask(ctx, s, append(slices.Clip(others), sample...), func(key string) *redis.IntCmd {
 		return redis.NewIntCmd(ctx, "memory", "usage", key)
 	})
 	for i, reply := range replies {
