@@ -83,11 +83,7 @@ func (b *Board) sign(name []byte, days history) (added int) {
 		}
 	}
 	b.rolls.moveNewcomer(number, wasFirst, first)
-	marks := make([]byte, 0, 32)
-	for _, w := range days {
-		marks = appendMark(marks, int(number%pageUsers), w)
-	}
-	b.addMarks(number, marks)
+	b.addMarks(number, days)
 	return added
 }
 
@@ -104,9 +100,9 @@ func (b *Board) mark(name []byte, period Period, k kind) (added int) {
 	if !found {
 		b.join(name)
 	}
-	marks := make([]byte, 0, 32)
+	marks := make(history, 0, 8)
 	for block := period.First.block(); block <= period.Last.block(); block++ {
-		marks = appendMark(marks, int(number%pageUsers), wanted(block))
+		marks = append(marks, wanted(block))
 	}
 	b.addMarks(number, marks)
 	return added

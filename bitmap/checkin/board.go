@@ -135,13 +135,20 @@ func (b *Board) editPage(number int, change func(*page)) {
 	b.pages.Update(number, func(e *pageEntry) { change(piece.Edit(&e.Cell)) })
 }
 
-// addMarks gives a user marks, which are written as in a page's patch.
-func (b *Board) addMarks(user uint32, marks []byte) {
+// addMarks gives a user those of the marks that the user's history is open to.
+func (b *Board) addMarks(user uint32, marks history) {
+	slot := int(user % pageUsers)
 	b.pages.Update(int(user/pageUsers), func(e *pageEntry) {
-		if _, earlier := e.Cell.Patch(); e.Cell.Patchable() && len(earlier)+len(marks) <= maxPagePatch {
-			e.Cell = e.Cell.Patched(slices.Concat(earlier, marks))
-		} else {
-			_ = piece.Edit(&e.Cell).Patch(marks) // Our own marks are well formed.
+		if e.Cell.Patchable() {
+			_, earlier := e.Cell.Patch()
+			if changes := appendMarks(slices.Clip(earlier), slot, marks); len(changes) <= maxPagePatch {
+				e.Cell = e.Cell.Patched(slices.Clone(changes))
+				return
+			}
+		}
+		p := piece.Edit(&e.Cell)
+		for _, w := range marks {
+			p.mark(slot, w)
 		}
 	})
 }

@@ -153,9 +153,12 @@ const (
 	maxPagePatch = 192
 )
 
-func appendMark(marks []byte, slot int, w word) []byte {
-	place := bits.TrailingZeros64(w.days()) % 64
-	return wire.AppendNumbers(marks, uint64(slot), uint64(w)>>kindShift<<placeBits|uint64(place), w.days()>>place)
+func appendMarks(patch []byte, slot int, marks history) []byte {
+	for _, w := range marks {
+		place := bits.TrailingZeros64(w.days()) % 64
+		patch = wire.AppendNumbers(patch, uint64(slot), uint64(w)>>kindShift<<placeBits|uint64(place), w.days()>>place)
+	}
+	return patch
 }
 
 // Patch implements [piece.Content].

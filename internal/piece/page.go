@@ -68,9 +68,16 @@ func (p *page[T, P]) summarize() link[T, P] {
 		p.links[at].start, start = start, start+p.links[at].length
 	}
 	whole := p.describe()
+	// The last entry or link is left out, since a growing tree has not filled it yet.
+	others := p.width() - 1
+	lastKey, lastStart := uint64(0), others
+	if p.links == nil {
+		lastKey = p.entries[others].First
+	} else {
+		lastKey, lastStart = p.links[others].first, p.links[others].start
+	}
 	p.origin = whole.first
-	p.density = float64(p.width()) / (float64(whole.last-whole.first) + 1)
-	p.share = float64(p.width()) / float64(whole.length)
+	p.density, p.share = float64(others)/float64(max(lastKey-p.origin, 1)), float64(others)/float64(max(lastStart, 1))
 	return whole
 }
 
@@ -100,26 +107,37 @@ func (p *page[T, P]) searchEntries(key uint64) int {
 		return 0
 	}
 	at := p.guess(key, len(entries))
-	if entries[at].Last >= key && (at == 0 || entries[at-1].Last < key) {
+	if entries[at].First < key && key <= entries[at].Last {
 		return at
 	}
 	return SearchNear(at, len(entries), func(i int) bool { return entries[i].Last >= key })
 }
 
-// searchLinks is searchEntries for links.
+// searchLinks is searchEntries for links, but stops at the last. Pages differ in
+// width, so a guess is often off by one; mending that takes no branch to mispredict.
 func (p *page[T, P]) searchLinks(key uint64) int {
 	links := p.links
 	at := p.guess(key, len(links))
-	if links[at].last >= key && (at == 0 || links[at-1].last < key) {
+	at = min(max(at+one(key > links[at].last)-one(key < links[at].first), 0), len(links)-1)
+	if links[at].first < key && key <= links[at].last {
 		return at
 	}
-	return SearchNear(at, len(links), func(i int) bool { return links[i].last >= key })
+	return SearchNear(at, len(links)-1, func(i int) bool { return links[i].last >= key })
+}
+
+// one returns 1 for true and 0 for false. It compiles to no branch.
+func one(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // linkAt returns the index of the link above a position, or of the last one.
 func (p *page[T, P]) linkAt(i int) int {
 	links := p.links
 	at := min(int(float64(i)*p.share), len(links)-1)
+	at = min(at+one(i >= links[at].start+links[at].length)-one(i < links[at].start), len(links)-1)
 	for at > 0 && links[at].start > i {
 		at--
 	}

@@ -76,7 +76,7 @@ func (t *Tree[T, P]) Prefetch(key uint64) {
 // leaf returns the page where key belongs, and the position of its first entry.
 func (t *Tree[T, P]) leaf(key uint64) (start int, p *page[T, P]) {
 	for p = &t.root; p.links != nil; {
-		l := &p.links[min(p.searchLinks(key), len(p.links)-1)]
+		l := &p.links[p.searchLinks(key)]
 		start, p = start+l.start, l.cell.Get()
 	}
 	return start, p
@@ -223,12 +223,12 @@ func (t *Tree[T, P]) Replace(i, j int, entries ...Entry[T, P]) {
 		}
 	}
 	t.unsaved += unsavedIn(entries)
-	t.replace(&t.root, i, j, entries)
+	t.replace(&t.root, i, j, entries, j == t.length)
 	t.reshape()
 }
 
 // replace may leave p empty or too wide, which its caller mends.
-func (t *Tree[T, P]) replace(p *page[T, P], i, j int, entries []Entry[T, P]) {
+func (t *Tree[T, P]) replace(p *page[T, P], i, j int, entries []Entry[T, P], atEnd bool) {
 	if p.links == nil {
 		t.unsaved -= unsavedIn(p.entries[i:j])
 		p.cells = max(0, p.cells+overheadOf(entries)-overheadOf(p.entries[i:j]))
@@ -247,10 +247,10 @@ func (t *Tree[T, P]) replace(p *page[T, P], i, j int, entries []Entry[T, P]) {
 		}
 		child := t.edit(l)
 		t.unsaved -= child.Size()
-		t.replace(child, max(i-l.start, 0), min(j-l.start, l.length), entries)
+		t.replace(child, max(i-l.start, 0), min(j-l.start, l.length), entries, atEnd)
 		switch entries = nil; {
 		case child.width() > fanout:
-			fresh = t.appendParts(fresh, child)
+			fresh = t.appendParts(fresh, child, atEnd)
 		case child.width() > 0:
 			fresh = append(fresh, t.linkTo(l.cell))
 		}
@@ -269,12 +269,15 @@ func (t *Tree[T, P]) linkTo(cell *Cell[page[T, P], *page[T, P]]) link[T, P] {
 	return l
 }
 
-// appendParts moves all that p has into as few new pages as will hold it.
-func (t *Tree[T, P]) appendParts(links []link[T, P], p *page[T, P]) []link[T, P] {
-	width := p.width()
-	parts := (width + fanout - 1) / fanout
-	for part := range parts {
-		links = append(links, t.linkTo(New(new(p.slice(width*part/parts, width*(part+1)/parts)))))
+// appendParts moves all that p has into as few new pages as will hold it. At the
+// end of the tree, where it may well go on growing, it fills all but the last.
+func (t *Tree[T, P]) appendParts(links []link[T, P], p *page[T, P], atEnd bool) []link[T, P] {
+	width, each := p.width(), fanout
+	if parts := (width + fanout - 1) / fanout; !atEnd {
+		each = (width + parts - 1) / parts
+	}
+	for from := 0; from < width; from += each {
+		links = append(links, t.linkTo(New(new(p.slice(from, min(from+each, width))))))
 	}
 	return links
 }
@@ -322,7 +325,7 @@ func (t *Tree[T, P]) reshape() {
 	t.length, t.count = whole.length, whole.count
 }
 
-func (t *Tree[T, P]) deepen() { t.root = page[T, P]{links: t.appendParts(nil, &t.root)} }
+func (t *Tree[T, P]) deepen() { t.root = page[T, P]{links: t.appendParts(nil, &t.root, true)} }
 
 // Narrow moves a wide root into a page. That keeps a manifest with many trees small.
 func (t *Tree[T, P]) Narrow() {

@@ -103,10 +103,14 @@ func SetBit(k *value.Key, offset uint64, bit bool) (old bool, err error) {
 	if err := k.Expect(Kind); err != nil {
 		return false, err
 	}
-	if b := k.Text(); b.Bit(offset) == bit && offset/8 < b.Len() {
-		return bit, nil
+	// Within its length, a bitmap loads all that it needs before it changes, and only
+	// if the bit differs. Asking it first would find the piece twice.
+	if b := k.Text(); offset/8 >= b.Len() {
+		k.EditText().SetBit(offset, bit)
+	} else if old = b.SetBit(offset, bit); old == bit {
+		return old, nil
 	}
-	old = k.EditText().SetBit(offset, bit)
+	k.Change()
 	k.Log(opClearBit+value.Opcode(number(bit)), offset)
 	return old, nil
 }
