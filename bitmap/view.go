@@ -8,6 +8,7 @@ import (
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/stored"
 	"github.com/bitroll/bitroll/internal/wire"
+	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 // view is a Bitmap as the store sees it: a [piece.Value], and the jobs that may
@@ -148,6 +149,31 @@ func (v *view) SetBits(offsets []uint64, bit bool, spill piece.Scratch) {
 		// A list is left alone, since the next offset may join it.
 		if i, e := v.long.locate(offset); e != nil && !listed(e) {
 			v.long.pieces.Spill(i, spill)
+		}
+	}
+}
+
+// Prefetch starts to load some bits of a long value. Each is behind a chain of cache
+// misses; taking one link of all chains at a time overlaps them.
+func (v *view) Prefetch(offsets stored.Offsets) {
+	var cells [len(offsets.At)]*cell
+	for i, offset := range offsets.At[:offsets.Count] {
+		if _, e := v.long.locate(offset); e != nil {
+			cells[i] = e.Cell
+			prefetch.Line(e.Cell)
+		}
+	}
+	for _, c := range cells {
+		if c != nil {
+			c.Prefetch()
+		}
+	}
+	for i, c := range cells {
+		if c == nil {
+			continue
+		}
+		if present, at := c.Present(), offsets.At[i]&chunkMask/8; present != nil && at < uint64(len(present.dense)) {
+			prefetch.Line(&present.dense[at])
 		}
 	}
 }

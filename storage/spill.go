@@ -23,7 +23,11 @@ type scratch struct {
 
 // Admit implements [piece.Scratch].
 func (s *scratch) Admit(size int) bool {
-	return s.admitted.Add(int64(size)) <= s.tx.store.share(jobShare)
+	fits := s.admitted.Add(int64(size)) <= s.tx.store.share(jobShare)
+	if !fits {
+		s.admitted.Add(-int64(size))
+	}
+	return fits
 }
 
 // Write implements [piece.Scratch]. A failure stops the store, as does any other
@@ -34,15 +38,14 @@ func (s *scratch) Write(encode func([]byte) []byte) func() ([]byte, error) {
 	if err != nil {
 		panic(piece.Fault{Err: store.fail(err)})
 	}
+	store.checkpoints.request() // Spilled pieces are slow to read.
 	return read
 }
 
-// reset ends a transaction. Spilled pieces are slow to read, so it has them saved soon.
+// reset ends a transaction.
 func (s *scratch) reset() {
-	if admitted := s.admitted.Load(); admitted > 0 {
-		if s.admitted.Store(0); admitted > s.tx.store.share(jobShare) {
-			s.tx.store.checkpoints.request()
-		}
+	if s.admitted.Load() != 0 {
+		s.admitted.Store(0)
 	}
 }
 

@@ -65,13 +65,19 @@ func (b *Board) sign(name []byte, days history) (added int) {
 	first := wasFirst
 	for _, w := range days {
 		for day := range user.history.open(w).each {
-			b.rolls.load(day, number)
 			first = min(first, day)
 			added++
 		}
 	}
 	if added == 0 {
 		return 0
+	}
+	if added > 1 || !found { // Otherwise the only roll is the first to be written.
+		for _, w := range days {
+			for day := range user.history.open(w).each {
+				b.rolls.load(day, number)
+			}
+		}
 	}
 	b.rolls.loadNewcomer(number, wasFirst, first)
 	if !found {

@@ -102,6 +102,9 @@ func (c *Cell[T, P]) Peek() *T {
 	return c.read()
 }
 
+// Present returns the content if it is in memory, or nil.
+func (c *Cell[T, P]) Present() *T { return c.content.Load() }
+
 // Prefetch brings the content into the processor's cache, if it is in memory.
 func (c *Cell[T, P]) Prefetch() { prefetch.Line(c.content.Load()) }
 
@@ -149,7 +152,7 @@ func (c *Cell[T, P]) Packable(into Place) *T {
 	if into == OnDisk {
 		return c.Private()
 	}
-	return c.content.Load()
+	return c.Present()
 }
 
 // Spill moves a private piece out of memory, unless the scratch admits it there.

@@ -14,3 +14,10 @@ var (
 	Bitmap func(public any) piece.Value
 	Board  func(public any) piece.Value
 )
+
+// Offsets is the bits of a bitmap that are about to be used. It is an array so that it
+// stays on its caller's stack.
+type Offsets struct {
+	At    [32]uint64
+	Count int
+}

@@ -45,6 +45,7 @@ const (
 // view is what package bitmap offers the store beyond its public methods.
 type view interface {
 	Detach(start, n uint64, lease *piece.Lease) (bitmap.Bitmap, bool)
+	Prefetch(stored.Offsets)
 	Weigh(limit int) (size, read int, exact bool)
 	Combine(op bitmap.Op, inputs []*bitmap.Bitmap, spill piece.Scratch)
 	Import(payload []byte, format bitmap.Format, spill piece.Scratch) error
@@ -69,6 +70,21 @@ func Detach(b *bitmap.Bitmap, start, n uint64, lease *piece.Lease) (_ bitmap.Bit
 
 // Weigh is [piece.Tree.Weigh] for a string.
 func Weigh(b *bitmap.Bitmap, limit int) (size, read int, exact bool) { return viewOf(b).Weigh(limit) }
+
+// Prefetch readies a key's string, if it has one, for commands on single bits.
+// offsetOf parses their arguments.
+func Prefetch(k *value.Key, arguments [][]byte, offsetOf func([]byte) (uint64, error)) {
+	const tooFewToMiss = 1 << 20 // Fewer bits fit the processor's cache, or lie in no dense piece.
+	if k.Kind() != Kind || k.Text().Len() <= stored.MaxShort || k.Text().Count() < tooFewToMiss {
+		return
+	}
+	var offsets stored.Offsets
+	offsets.Count = min(len(arguments), len(offsets.At))
+	for i := range offsets.Count {
+		offsets.At[i], _ = offsetOf(arguments[i]) // The command itself reports a bad one.
+	}
+	viewOf(k.Text()).Prefetch(offsets)
+}
 
 // Put replaces a key with a string and a deadline (see [value.Key.SetDeadline]).
 func Put(k *value.Key, text []byte, deadline int64) {
@@ -211,8 +227,17 @@ func Combine(op bitmap.Op, dest *value.Key, sources []*value.Key) (length uint64
 }
 
 func combine(op bitmap.Op, inputs []*bitmap.Bitmap, length uint64, spill piece.Scratch) bitmap.Bitmap {
-	const small = 64 << 10 // Going through the view would cost it two allocations.
-	if length <= small {
+	// A result takes about its length at most, or 8 bytes for each bit of the inputs.
+	// Admitting all of it at once spares the workers a counter that they would share.
+	size := length
+	if op != bitmap.Not {
+		var bits uint64
+		for _, b := range inputs {
+			bits += b.Count()
+		}
+		size = min(size, 8*bits)
+	}
+	if length <= stored.MaxShort || spill.Admit(int(size)) {
 		return bitmap.Combine(op, inputs...)
 	}
 	result := new(bitmap.Bitmap)

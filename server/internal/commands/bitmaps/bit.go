@@ -14,13 +14,14 @@ const (
 
 func bitCommands() []engine.Command {
 	return []engine.Command{{
-		Name:    "SETBIT",
-		Syntax:  "key offset value",
-		Summary: "Sets or clears one bit and returns its old value. The string grows to hold it.",
-		Arity:   4,
-		Keys:    engine.WritesKey(1),
-		Flags:   engine.Write | engine.Instant,
-		Run:     setBit,
+		Name:     "SETBIT",
+		Syntax:   "key offset value",
+		Summary:  "Sets or clears one bit and returns its old value. The string grows to hold it.",
+		Arity:    4,
+		Keys:     engine.WritesKey(1),
+		Flags:    engine.Write | engine.Instant,
+		Run:      setBit,
+		Prefetch: prefetchBits,
 		Example: `
 			> SETBIT online 7 1
 			(integer) 0
@@ -29,13 +30,14 @@ func bitCommands() []engine.Command {
 			> SETBIT online 1790123456789012480 1
 			(integer) 0`,
 	}, {
-		Name:    "GETBIT",
-		Syntax:  "key offset",
-		Summary: "Returns one bit. Bits past the end of the string are 0.",
-		Arity:   3,
-		Keys:    engine.ReadsKey(1),
-		Flags:   engine.ReadOnly | engine.Fast | engine.Instant,
-		Run:     getBit,
+		Name:     "GETBIT",
+		Syntax:   "key offset",
+		Summary:  "Returns one bit. Bits past the end of the string are 0.",
+		Arity:    3,
+		Keys:     engine.ReadsKey(1),
+		Flags:    engine.ReadOnly | engine.Fast | engine.Instant,
+		Run:      getBit,
+		Prefetch: prefetchBits,
 		Example: `
 			> SETBIT online 7 1
 			(integer) 0
@@ -74,6 +76,10 @@ func getBit(c *engine.Call, args [][]byte) error {
 	}
 	c.Reply.Bit(value.Bit(offset))
 	return nil
+}
+
+func prefetchBits(c *engine.Call, key []byte, offsets [][]byte) {
+	stringtype.Prefetch(c.Tx.Key(key), offsets, parseOffset)
 }
 
 func parseBitValue(arg []byte) (bool, error) {
