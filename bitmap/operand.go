@@ -2,7 +2,7 @@ package bitmap
 
 import "github.com/bitroll/bitroll/internal/prefetch"
 
-// operand is one input's bits within one step of a sweep.
+// operand is one input's bits within one step of a walk.
 type operand struct {
 	content
 	count int

@@ -13,7 +13,7 @@ import (
 func (b *Board) Active(s Selection) int { return b.formula(s).count() }
 
 // A page of a scan looks at minScan users, or scanFactor for each one asked
-// for, before it settles for what it has found.
+// for, before it returns what it has found.
 const (
 	minScan    = 1 << 16
 	scanFactor = 64

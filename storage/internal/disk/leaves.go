@@ -58,7 +58,7 @@ func (g *leafGuard) branch(id uint64, b bounds) (branch, error) {
 	}
 	read := branch{page: p}
 	if p.kind() == branchKind {
-		child, err := g.head(p.child(0), headerSize)
+		child, err := g.readPrefix(p.child(0), headerSize)
 		if err != nil {
 			return branch{}, err
 		}

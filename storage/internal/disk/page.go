@@ -155,8 +155,8 @@ func (p page) childBounds(i int, b bounds) bounds {
 
 func badPage(id uint64) error { return flaw(fmt.Sprintf("page %d is malformed", id)) }
 
-// head reads the first size bytes of a page.
-func (f pageFile) head(id, size uint64) (page, error) {
+// readPrefix reads the first size bytes of a page.
+func (f pageFile) readPrefix(id, size uint64) (page, error) {
 	if id >= f.end || size > (f.end-id)*f.pageSize {
 		return nil, badPage(id)
 	}
@@ -168,9 +168,9 @@ func (f pageFile) head(id, size uint64) (page, error) {
 	return p, err
 }
 
-// freeListHead returns the free list's header, where its ids start, and their number.
-func (f pageFile) freeListHead() (p page, start, count uint64, err error) {
-	if p, err = f.head(f.freeList, headerSize+8); err != nil {
+// freeListHeader returns the free list's header, where its ids start, and their number.
+func (f pageFile) freeListHeader() (p page, start, count uint64, err error) {
+	if p, err = f.readPrefix(f.freeList, headerSize+8); err != nil {
 		return nil, 0, 0, err
 	}
 	if start, count = headerSize, uint64(p.count()); count == 0xffff {
@@ -183,15 +183,15 @@ func (f pageFile) freeListHead() (p page, start, count uint64, err error) {
 }
 
 func (f pageFile) freeBytes() (int64, error) {
-	_, _, count, err := f.freeListHead()
+	_, _, count, err := f.freeListHeader()
 	return int64(count * f.pageSize), err
 }
 
 // node reads and verifies a branch or a leaf.
 func (f pageFile) node(id uint64, b bounds) (page, error) {
-	p, err := f.head(id, f.pageSize)
+	p, err := f.readPrefix(id, f.pageSize)
 	if err == nil && headerSize*(p.count()+1) > len(p) {
-		p, err = f.head(id, uint64(headerSize*(p.count()+1)))
+		p, err = f.readPrefix(id, uint64(headerSize*(p.count()+1)))
 	}
 	if err != nil {
 		return nil, err
@@ -203,7 +203,7 @@ func (f pageFile) node(id uint64, b bounds) (page, error) {
 		return nil, badPage(id)
 	}
 	if size > uint64(len(p)) {
-		if p, err = f.head(id, size); err != nil {
+		if p, err = f.readPrefix(id, size); err != nil {
 			return nil, err
 		}
 	}

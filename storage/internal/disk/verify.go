@@ -166,14 +166,14 @@ func (s *verifier) takeFreePages() error {
 }
 
 func (s *verifier) readFreeList() (ids []byte, err error) {
-	p, start, count, err := s.freeListHead()
+	p, start, count, err := s.freeListHeader()
 	if err != nil {
 		return nil, err
 	}
 	if err := s.take(s.freeList, p.span()); err != nil {
 		return nil, err
 	}
-	if p, err = s.head(s.freeList, start+8*count); err != nil {
+	if p, err = s.readPrefix(s.freeList, start+8*count); err != nil {
 		return nil, err
 	}
 	return p[start:], nil
@@ -188,7 +188,7 @@ func (s *verifier) checkNotWithinLeaf(free uint64) error {
 	if !s.unread.has(before) {
 		return nil
 	}
-	p, err := s.head(before, headerSize)
+	p, err := s.readPrefix(before, headerSize)
 	if err == nil && before+p.span() > free {
 		return usedTwice(free)
 	}
