@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -87,10 +88,16 @@ func TestSoakTrimStaysInBounds(t *testing.T) {
 	p.kill() // Its checkpoint has only begun.
 	check()
 
-	p = launch(t, binary, p.cmd.Args[1:]...)
+	args := p.cmd.Args[1:]
+	p = spawn(t, binary, args...)
 	check = p.boundMemory(t, 2*budget)
-	left, err := p.client.Do(t.Context(), "CHECKIN.COUNT", "board", users-1, "all").Int()
-	if check(); left != 6 || err != nil {
+	p.await(t, "msg=ready")
+	if check(); !strings.Contains(p.startup, "recovering from") {
+		t.Fatalf("the recovery had nothing large to do:\n%s", p.startup)
+	}
+	p.kill()
+	left, err := launch(t, binary, args...).client.Do(t.Context(), "CHECKIN.COUNT", "board", users-1, "all").Int()
+	if left != 6 || err != nil {
 		t.Errorf("the last user has %d check-ins, %v", left, err)
 	}
 }

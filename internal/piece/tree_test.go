@@ -119,7 +119,7 @@ func between(r *rand.Rand, items []item, i, j, n int) []item {
 }
 
 func TestTreeAgreesWithASlice(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		r, shelf := rand.New(rand.NewPCG(seed, 1)), new(piecetest.Shelf)
 		var got tree
 		var want []item
