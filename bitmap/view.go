@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/internal/prefetch"
 	"github.com/bitroll/bitroll/internal/stored"
 	"github.com/bitroll/bitroll/internal/wire"
-	"github.com/bitroll/bitroll/internal/prefetch"
 )
 
 // view is a Bitmap as the store sees it: a [piece.Value], and the jobs that may
