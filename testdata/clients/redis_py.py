@@ -44,7 +44,7 @@ with r.pipeline() as transaction:
 r.execute_command("CHECKIN.SIGN", "daily", 7, "2024-12-31")
 expect(
     r.execute_command("CHECKIN.SIGN", "daily", 7, "2025-01-01"),
-    [b"new", 1, b"date", b"2025-01-01", b"streak", 2, b"total", 2, b"rank", 1],
+    {b"new": 1, b"date": b"2025-01-01", b"streak": 2, b"total": 2, b"rank": 1},
 )
 expect(r.execute_command("CHECKIN.CALENDAR", "daily", 7, "2024-12-30..2025-01-02"), b"0110")
 
