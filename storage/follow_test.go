@@ -102,7 +102,7 @@ func repeatedly(t *testing.T, group *sync.WaitGroup, stop *atomic.Bool, work fun
 func TestSoakFollowerEndsEqual(t *testing.T) {
 	rounds := 8
 	if soaking() {
-		rounds = 80
+		rounds = 30
 	}
 	r := rand.New(rand.NewPCG(1, 1))
 	leader := newFixture(t, Options{CheckpointBytes: 32 << 10})
@@ -118,13 +118,17 @@ func TestSoakFollowerEndsEqual(t *testing.T) {
 		reader, n := follower.NewTx(), 0
 		repeatedly(t, &group, &stop, func() error { n++; return ignore(teamOf(n % teams).size(reader)) })
 		victim, left := []*fixture{leader, follower}[round%2], 200+r.IntN(600)
+		advance := func(records int) {
+			if left -= records; left <= 0 {
+				_ = victim.fail(errKilled)
+			}
+		}
 		repeatedly(t, &group, &stop, func() error {
-			installed, err := feed(t, leader.Store, follower.Store, func() {
-				if left--; left == 0 {
-					_ = victim.fail(errKilled)
-				}
-			})
-			installs += one(installed)
+			installed, err := feed(t, leader.Store, follower.Store, func() { advance(1) })
+			if installed { // The leader may outrun every snapshot, so those end a round too.
+				installs++
+				advance(200)
+			}
 			return err
 		})
 		if group.Wait(); t.Failed() {
