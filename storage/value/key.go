@@ -149,17 +149,6 @@ func (k *Key) EditText() *bitmap.Bitmap {
 	return b
 }
 
-// Spare returns a value that may hold anything, to be overwritten by Unpack.
-func (k *Key) Spare(t *Type) piece.Value {
-	if k.spares == nil {
-		k.spares = new([16]piece.Value)
-	}
-	if k.lent = true; k.spares[t.Kind] == nil {
-		k.spares[t.Kind] = t.New(k.record.Seed)
-	}
-	return k.spares[t.Kind]
-}
-
 // The methods from here on are for the store.
 
 // Open readies the Key for a transaction. The name must stay unchanged until Close.
@@ -198,7 +187,13 @@ func (k *Key) LoadDeadline(unixMilli int64) { k.deadline = unixMilli }
 
 // Unpack is Set for what [piece.Value.Pack] wrote.
 func (k *Key) Unpack(t *Type, packed []byte) error {
-	k.Set(t.Kind, k.Spare(t))
+	if k.spares == nil {
+		k.spares = new([16]piece.Value)
+	}
+	if k.lent = true; k.spares[t.Kind] == nil {
+		k.spares[t.Kind] = t.New(k.record.Seed)
+	}
+	k.Set(t.Kind, k.spares[t.Kind])
 	return k.value.Unpack(packed)
 }
 

@@ -20,8 +20,8 @@ type Shelf struct {
 	// Unreadable, if set, picks the pieces that cannot be read.
 	Unreadable func(piece.ID) bool
 
-	Saved        [][]byte // by serial number, less one
-	Reads, Spilt int
+	Saved [][]byte // by serial number, less one
+	Reads int
 
 	mu     sync.Mutex
 	loaded []piece.Piece
@@ -74,11 +74,8 @@ func (s *Shelf) Evict() {
 func (*Shelf) Admit(int) bool { return false }
 
 // Write implements [piece.Scratch].
-func (s *Shelf) Write(encode func([]byte) []byte) func() ([]byte, error) {
+func (*Shelf) Write(encode func([]byte) []byte) func() ([]byte, error) {
 	data := encode(nil)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.Spilt++
 	return func() ([]byte, error) { return slices.Clone(data), nil }
 }
 
