@@ -16,6 +16,10 @@ const (
 	WrittenSinceImport
 )
 
+func (s ImportState) String() string {
+	return [...]string{"none", "unfinished", "finished", "written_since"}[min(s, WrittenSinceImport)]
+}
+
 // ImportState returns how far the last import has come.
 func (s *Store) ImportState() ImportState { return ImportState(s.imports.Load()) }
 

@@ -28,6 +28,8 @@ type Stats struct {
 	Checkpointing  bool
 	// LastCheckpoint is when the database file was last brought up to date.
 	LastCheckpoint time.Time
+
+	Import ImportState
 }
 
 // DatabaseStats counts the keys of one database.
@@ -85,6 +87,7 @@ func (s *Store) Stats() Stats {
 		CacheHits: t.lookups - t.diskLookups, CacheMisses: t.diskLookups + s.cache.reads.Load(),
 		ExpiredKeys: s.expired.Load(), DamagedReads: s.DamagedReads(),
 		UnsavedChanges: t.changes - saved.changes, Checkpoints: saved.count, Checkpointing: cutting, LastCheckpoint: saved.at,
+		Import: s.ImportState(),
 	}
 	for db := range s.spaces {
 		sp := s.spaces[db].Load()

@@ -37,6 +37,7 @@ var errOverBoard = errors.New("the destination holds a check-in board; name anot
 type view interface {
 	Board() *checkin.Board
 	Apply(c checkin.Change, spill piece.Scratch) (changed int)
+	Prefetch(names [][]byte, writer bool)
 }
 
 // Get returns a key's board, or nil, which reads as an empty one.
@@ -45,6 +46,13 @@ func Get(k *value.Key) (*checkin.Board, error) {
 		return nil, k.Expect(Kind)
 	}
 	return k.Value().(view).Board(), nil
+}
+
+// Prefetch readies a key's board, if it has one, for commands on these users.
+func Prefetch(k *value.Key, names [][]byte) {
+	if k.Kind() == Kind {
+		k.Value().(view).Prefetch(names, k.Writable())
+	}
 }
 
 // Change applies a change to a board and returns what [checkin.Board.Apply] does.

@@ -178,7 +178,13 @@ func (c *copier) copyGroup(ctx context.Context, d database, group []*pair) error
 	if err := d.to.compare(ctx, loaded); err != nil {
 		return err
 	}
-	err := d.to.write(ctx, filter(loaded, func(p *pair) bool { return c.decide(d, p) }))
+	wanted := filter(loaded, func(p *pair) bool { return c.decide(d, p) })
+	if len(wanted) > 0 {
+		if err := c.begin(); err != nil {
+			return err
+		}
+	}
+	err := d.to.write(ctx, wanted)
 	for _, p := range group {
 		p.from.text, p.from.members = "", nil // The batch may hold many groups.
 	}

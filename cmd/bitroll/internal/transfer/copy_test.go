@@ -191,3 +191,30 @@ func TestUnsuitableSources(t *testing.T) {
 		}
 	}
 }
+
+func TestImportRecordsHowFarItHasCome(t *testing.T) {
+	r := newRig(t, "SET a 1")
+	expect := func(when, want string) {
+		t.Helper()
+		text, _ := r.to.Do("INFO", "persistence").Text()
+		if got := info.Parse(text).Fields["import_state"]; got != want {
+			t.Errorf("%s, the state is %q; want %q", when, got, want)
+		}
+	}
+	r.options.DryRun = true
+	r.copy(Policy{}, nil)
+	expect("after a dry run", "none")
+
+	r.options.DryRun = false
+	r.atStage = func(stage string) {
+		if stage == "verifying" {
+			expect("after the first pass", "unfinished")
+		}
+	}
+	r.copy(Policy{}, nil)
+	expect("at the end", "finished")
+
+	r.do(r.to, "SET b 1")
+	r.copy(Policy{}, nil)
+	expect("after a client's write, and an import with nothing to do", "written_since")
+}

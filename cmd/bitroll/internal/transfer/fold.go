@@ -125,6 +125,12 @@ func (f *folding) store(ctx context.Context, s *side, batch []history) (err erro
 			return err
 		}
 	}
+	if len(batch) == 0 {
+		return nil
+	}
+	if err := f.begin(); err != nil {
+		return err
+	}
 	f.unmatched.Add(int64(len(batch)))
 	loads, err := ask(ctx, s, batch, func(h history) *redis.IntCmd { return f.load(ctx, h) })
 	if err != nil {

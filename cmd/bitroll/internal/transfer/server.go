@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -119,6 +120,8 @@ func newJob(ctx context.Context, source Source, destination Connect, options Opt
 		from.shift = skew
 	}
 	j := &job{Options: options, report: &Report{dryRun: options.DryRun, list: options.List, shift: from.shift, findings: map[topic]*finding{}}}
+	tell := func(step string) error { return to.blame(destination(0).Do(ctx, "import", step).Err()) }
+	j.begin, j.end = sync.OnceValue(func() error { return tell("begin") }), func() error { return tell("end") }
 	numbers := slices.Clone(options.Databases)
 	if len(numbers) == 0 {
 		numbers = append(from.info.Numbers(), to.info.Numbers()...)

@@ -66,5 +66,8 @@ func (c *copier) dropStrays(ctx context.Context, d database, strays []*entry, ke
 	if len(doomed) == 0 || c.DryRun {
 		return nil
 	}
+	if err := c.begin(); err != nil {
+		return err
+	}
 	return d.to.blame(d.to.client.Del(ctx, doomed...).Err())
 }

@@ -54,6 +54,8 @@ type job struct {
 	Options
 	databases []database
 	report    *Report
+	// begin tells the destination, once, that an import writes to it, and end that it is over.
+	begin, end func() error
 
 	pass  int // from 1
 	meter Meter
@@ -81,10 +83,14 @@ func (j *job) repeat(ctx context.Context, verb string, visit func(context.Contex
 
 // conclude judges a job that ran to its end. again is how to run it again.
 func (j *job) conclude(again string) error {
+	if j.DryRun {
+		return nil
+	}
+	if err := j.end(); err != nil {
+		return err
+	}
 	var why string
 	switch r := j.report; {
-	case j.DryRun:
-		return nil
 	case r.count(keptBoard) > 0:
 		why = "a board is never overwritten; RENAME it and run the import again"
 	case r.count(keptValue) > 0:

@@ -95,6 +95,9 @@ func (c *copier) copyLarge(ctx context.Context, d database, p *pair) (err error)
 	if err != nil || !c.decide(d, p) {
 		return err
 	}
+	if err := c.begin(); err != nil {
+		return err
+	}
 	name := newPartName()
 	defer d.to.client.Del(context.WithoutCancel(ctx), name)
 	if complete, err := c.assemble(ctx, d, p.from, name); !complete || err != nil {

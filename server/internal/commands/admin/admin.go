@@ -12,7 +12,7 @@ import (
 
 // Commands declares the family.
 func Commands() []engine.Command {
-	return slices.Concat(infoCommands(), configCommands(), slowlogCommands(), latencyCommands(), processCommands(), snapshotCommands())
+	return slices.Concat(infoCommands(), configCommands(), slowlogCommands(), latencyCommands(), processCommands(), snapshotCommands(), importCommands())
 }
 
 const errNoShutdown engine.Error = "ERR No shutdown in progress."

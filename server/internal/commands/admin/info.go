@@ -163,6 +163,7 @@ func (r *report) writePersistence() {
 	r.size("journal_size", r.Store.JournalBytes)
 	r.size("database_size", r.Store.DiskBytes)
 	r.field("damaged_reads", r.Store.DamagedReads)
+	r.field("import_state", r.Store.Import)
 }
 
 func (r *report) writeStats() {
