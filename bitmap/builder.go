@@ -7,7 +7,8 @@ import (
 )
 
 // builder packs bits, which arrive in ascending order and a whole chunk at a
-// time, into pieces. It alone chooses their forms. It copies what it is given.
+// time, into pieces. It alone chooses their forms. It copies what it is given,
+// unless that is its own nextChunk.
 type builder struct {
 	countOnly bool // build nothing
 	count     uint64
@@ -16,6 +17,7 @@ type builder struct {
 	scattered list          // offsets that wait for a list to fill
 	values    [maxArray]uint32
 	packed    block
+	next      *content // see nextChunk
 }
 
 // addShared adds another bitmap's piece as it is.
@@ -124,7 +126,7 @@ func (b *builder) addBytes(first uint64, d dense) {
 	if runs := d.countRuns(limit); runs < limit {
 		b.addChunk(first, count, &content{sparse: viewSparse(d.appendRuns(runHeader(count, runs)))})
 	} else {
-		b.addChunk(first, count, denseCopy(d))
+		b.addChunk(first, count, b.denseContent(d))
 	}
 }
 

@@ -78,15 +78,16 @@ func (w *workspace) combineDense(r rule, first uint64, a, b *operand) {
 		w.count += r.count(a.count, b.count, countCommon(a.dense, b.dense))
 		return
 	}
-	applyBytes(r, w.block[:], a.dense, b.dense)
+	result := w.nextChunk()
+	applyBytes(r, result, a.dense, b.dense)
 	n := min(len(a.dense), len(b.dense))
 	switch {
 	case r.left && len(a.dense) > n:
-		n += copy(w.block[n:], a.dense[n:])
+		n += copy(result[n:], a.dense[n:])
 	case r.right:
-		n += copy(w.block[n:], b.dense[n:])
+		n += copy(result[n:], b.dense[n:])
 	}
-	w.addBytes(first, w.block[:n])
+	w.addBytes(first, result[:n])
 }
 
 // combineArrays merges two array containers with vector code, if there is any for r.

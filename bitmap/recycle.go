@@ -22,13 +22,27 @@ func (b *Bitmap) Discard() {
 	*b = Bitmap{}
 }
 
-// denseCopy returns a copy of d as a piece's content.
-func denseCopy(d dense) *content {
-	if len(d) > chunkBytes-chunkBytes/8 {
-		if c, ok := spareChunks.Get().(*content); ok {
-			c.dense = append(c.dense[:0], d...)
-			return c
+// nextChunk returns the memory of the next dense piece. A result that is computed
+// there needs no copying.
+func (b *builder) nextChunk() dense {
+	if b.next == nil {
+		if b.next, _ = spareChunks.Get().(*content); b.next == nil {
+			b.next = &content{dense: make(dense, chunkBytes)}
 		}
 	}
-	return &content{dense: slices.Clone(d)}
+	return b.next.dense[:chunkBytes]
+}
+
+// denseContent returns d, or a copy, as a piece's content.
+func (b *builder) denseContent(d dense) (c *content) {
+	if len(d) <= chunkBytes-chunkBytes/8 {
+		return &content{dense: slices.Clone(d)}
+	}
+	chunk := b.nextChunk()
+	if &chunk[0] != &d[0] {
+		copy(chunk, d)
+	}
+	c, b.next = b.next, nil
+	c.dense = chunk[:len(d)]
+	return c
 }

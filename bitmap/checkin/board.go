@@ -18,6 +18,9 @@ type Board struct {
 	index   index
 	pages   piece.Tree[page, *page]
 	rolls   rolls
+	// expected spares a writer the index, for the users that it has prefetched. Each
+	// entry lies at the low byte of its hash, and is only a hint. It may be nil.
+	expected *[256]entry
 
 	settings Settings
 	holidays history // Its kinds are Overrides. Clones share it, so it is never edited.
@@ -60,7 +63,11 @@ func (b *Board) Footprint() int {
 }
 
 func (b *Board) ownSize() int {
-	return int(unsafe.Sizeof(*b)) + 8*cap(b.holidays) + cap(b.rolls.days)*int(unsafe.Sizeof(roll{}))
+	size := int(unsafe.Sizeof(*b)) + 8*cap(b.holidays) + cap(b.rolls.days)*int(unsafe.Sizeof(roll{}))
+	if b.expected != nil {
+		size += int(unsafe.Sizeof(*b.expected))
+	}
+	return size
 }
 
 // User returns the history of a user, which is empty if the name is unknown.
@@ -99,19 +106,31 @@ func (b *Board) hash(name []byte) uint32 { return uint32(xxh3.HashSeed(name, b.s
 // find looks a name up. An unknown one gets the number that it would join with.
 func (b *Board) find(name []byte) (number uint32, user User, found bool) {
 	hash := b.hash(name)
+	if b.expected != nil {
+		if e := b.expected[byte(hash)]; e.hash() == hash {
+			if user, found = b.named(name, e.number()); found {
+				return e.number(), user, true
+			}
+		}
+	}
 	for _, e := range b.index.from(hash) {
 		if e.hash() != hash {
 			break
 		}
-		if int(e.number()) >= b.joined {
-			panic(piece.Fault{Err: errBadIndex})
-		}
-		p, slot := b.page(int(e.number()/pageUsers)), int(e.number()%pageUsers)
-		if bytes.Equal(p.name(slot), name) {
-			return e.number(), b.userAt(p, slot), true
+		if user, found = b.named(name, e.number()); found {
+			return e.number(), user, true
 		}
 	}
 	return uint32(b.joined), User{board: b}, false
+}
+
+// named returns the user with a number, and whether that user has the name.
+func (b *Board) named(name []byte, number uint32) (User, bool) {
+	if int(number) >= b.joined {
+		panic(piece.Fault{Err: errBadIndex})
+	}
+	p, slot := b.page(int(number/pageUsers)), int(number%pageUsers)
+	return b.userAt(p, slot), bytes.Equal(p.name(slot), name)
 }
 
 func (b *Board) page(number int) *page { return b.pages.At(number).Cell.Get() }

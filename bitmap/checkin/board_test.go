@@ -255,3 +255,15 @@ func BenchmarkSign(b *testing.B) {
 		sign(b, board, name, someDay+1+Day(i/users))
 	}
 }
+
+func TestPrefetchedUserMayBeForgottenAndReturn(t *testing.T) {
+	b, name := crowd(t, 5000), numeric(7)
+	(*view)(b).Prefetch([][]byte{name}, true)
+	forget, _ := Forget(name)
+	if b.Apply(forget); b.User(name).Total() != 0 {
+		t.Error("a forgotten user is still found")
+	}
+	if sign(t, b, name, someDay+1); b.User(name).Total() != 1 || b.UserCount() != 5000 {
+		t.Errorf("after returning, the user has %d check-ins among %d users", b.User(name).Total(), b.UserCount())
+	}
+}

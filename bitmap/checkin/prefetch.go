@@ -4,9 +4,11 @@ import "github.com/bitroll/bitroll/internal/prefetch"
 
 // Prefetch makes calls of [Board.User] for a few dozen names quicker. Each lookup is
 // a chain of cache misses; taking one link of all chains at a time overlaps them.
-func (b *Board) Prefetch(names [][]byte) {
+// For a writer, who has the board alone, it also notes the users' numbers.
+func (v *view) Prefetch(names [][]byte, writer bool) {
+	b := v.Board()
 	const most, tooFewToMiss = 32, 4096
-	if b == nil || b.joined < tooFewToMiss {
+	if b.joined < tooFewToMiss {
 		return
 	}
 	var all [most]lookup
@@ -30,7 +32,16 @@ func (b *Board) Prefetch(names [][]byte) {
 			prefetch.Line(&l.bucket.entries[at])
 		}
 	}
-	b.prefetchUsers(lookups)
+	known := b.prefetchUsers(lookups)
+	if !writer {
+		return
+	}
+	if b.expected == nil {
+		b.expected = new([256]entry)
+	}
+	for i := range known {
+		b.expected[byte(known[i].hash)] = newEntry(known[i].hash, known[i].number)
+	}
 }
 
 // lookup is how far the search for one name has come.
@@ -42,8 +53,8 @@ type lookup struct {
 	page         *page
 }
 
-func (b *Board) prefetchUsers(lookups []lookup) {
-	known := lookups[:0]
+func (b *Board) prefetchUsers(lookups []lookup) (known []lookup) {
+	known = lookups[:0]
 	for _, l := range lookups {
 		rest := l.bucket.entries[l.bucket.search(l.hash, l.within):]
 		if len(rest) > 0 && rest[0].hash() == l.hash && int(rest[0].number()) < b.joined {
@@ -68,6 +79,7 @@ func (b *Board) prefetchUsers(lookups []lookup) {
 		prefetchEnds(p.name(slot))
 		prefetchEnds(p.history(slot))
 	}
+	return known
 }
 
 func prefetchEnds[E any](s []E) {

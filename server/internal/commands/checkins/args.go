@@ -1,6 +1,7 @@
 package checkins
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"time"
@@ -93,9 +94,7 @@ func (f *family) cutZone(args [][]byte) (rest [][]byte, zone *time.Location, err
 }
 
 func prefetchUsers(c *engine.Call, key []byte, users [][]byte) {
-	if board, err := boardtype.Get(c.Tx.Key(key)); err == nil {
-		board.Prefetch(users)
-	}
+	boardtype.Prefetch(c.Tx.Key(key), users)
 }
 
 // changeBoard makes a change, and returns the board as it is then. A changed
@@ -118,11 +117,27 @@ func changeBoard(c *engine.Call, key []byte, change checkin.Change) (board *chec
 }
 
 // pastDay returns the given date, which must not be after today, or else today.
-func (q *userArgs) pastDay() (checkin.Day, error) {
+func (q *userArgs) pastDay(c *engine.Call) (checkin.Day, error) {
+	const maxKept = 64
 	if !q.dated {
 		return q.clock.Today(), nil
 	}
-	return parsePastDay(q.clock, q.when)
+	last := engine.Scratch[lastDate](c)
+	if len(q.when) > 0 && last.clock == q.clock && bytes.Equal(last.text, q.when) {
+		return last.day, nil
+	}
+	day, err := parsePastDay(q.clock, q.when)
+	if err == nil && len(q.when) <= maxKept {
+		*last = lastDate{q.clock, append(last.text[:0], q.when...), day}
+	}
+	return day, err
+}
+
+// A lastDate spares a pipeline the parsing of the date that its commands share.
+type lastDate struct {
+	clock checkin.Clock
+	text  []byte
+	day   checkin.Day
 }
 
 func parsePastDay(clock checkin.Clock, date []byte) (checkin.Day, error) {

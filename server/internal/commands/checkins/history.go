@@ -84,7 +84,7 @@ func (f *family) streak(c *engine.Call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	day, err := q.pastDay()
+	day, err := q.pastDay(c)
 	if err != nil {
 		return err
 	}

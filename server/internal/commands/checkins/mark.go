@@ -52,7 +52,7 @@ func (f *family) sign(c *engine.Call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	day, err := q.pastDay()
+	day, err := q.pastDay(c)
 	if err != nil {
 		return err
 	}
