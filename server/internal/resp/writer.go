@@ -80,6 +80,27 @@ func (w *Writer) Double(text []byte) {
 	w.buf = append(append(append(w.buf, ','), text...), crlf...)
 }
 
+// Bool writes a boolean, which RESP2 sends as 1 or 0.
+func (w *Writer) Bool(b bool) {
+	switch {
+	case !w.resp3:
+		w.Bit(b)
+	case b:
+		w.buf = append(w.buf, "#t\r\n"...)
+	default:
+		w.buf = append(w.buf, "#f\r\n"...)
+	}
+}
+
+// BigNumber writes an integer that is already text, which RESP2 sends as a bulk string.
+func (w *Writer) BigNumber(digits string) {
+	if !w.resp3 {
+		w.BulkString(digits)
+		return
+	}
+	w.buf = append(append(append(w.buf, '('), digits...), crlf...)
+}
+
 // Null writes a missing value.
 func (w *Writer) Null() {
 	if w.resp3 {
@@ -111,14 +132,16 @@ func (w *Writer) Set(n int) { w.aggregate('~', n, n) }
 func (w *Writer) Push(n int) { w.aggregate('>', n, n) }
 
 // Verbatim writes text meant for display, which RESP2 sends as a bulk string.
-func (w *Writer) Verbatim(text string) {
+func (w *Writer) Verbatim(text string) { w.VerbatimAs("txt", text) }
+
+// VerbatimAs is Verbatim for text in another format, whose name has three bytes.
+func (w *Writer) VerbatimAs(format, text string) {
 	if !w.resp3 {
 		w.BulkString(text)
 		return
 	}
-	const format = "txt:"
-	w.header('=', uint64(len(format)+len(text)))
-	w.buf = append(w.buf, format...)
+	w.header('=', uint64(len(format)+1+len(text)))
+	w.buf = append(append(w.buf, format...), ':')
 	w.buf = append(w.buf, text...)
 	w.buf = append(w.buf, crlf...)
 }
