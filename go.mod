@@ -9,6 +9,7 @@ require (
 	github.com/redis/go-redis/v9 v9.24.1
 	github.com/redis/rueidis v1.0.80
 	github.com/tidwall/redcon v1.6.4
+	github.com/yuin/gopher-lua v1.1.2
 	github.com/zeebo/xxh3 v1.2.1
 	go.etcd.io/bbolt v1.5.1
 	golang.org/x/sys v0.51.0
