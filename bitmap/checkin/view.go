@@ -123,10 +123,7 @@ func (v *view) Unpack(packed []byte) error {
 		for _, w := range h {
 			p.mark(slot, w)
 		}
-		for day := range h.signedIn(All().clipped()) {
-			v.rolls.set(day, uint32(slot), true)
-		}
-		v.rolls.moveNewcomer(uint32(slot), never, h.firstSigned(MinDay))
+		v.Board().enrol(uint32(slot), h)
 	}
 	if v.joined > 0 {
 		v.pages.Replace(0, 0, newPageEntry(0, p))

@@ -3,6 +3,8 @@ package info
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -16,7 +18,11 @@ type Reply struct {
 type Database struct {
 	Number         int
 	Keys, Expiring uint64
+	// ExpiringInside counts the hashes with a field that expires, in Redis or Valkey.
+	ExpiringInside uint64
 }
+
+var expiringInside = regexp.MustCompile(`,(?:subexpiry|keys_with_volatile_items)=(\d+)`)
 
 // Parse skips the lines that it does not understand.
 func Parse(text string) Reply {
@@ -24,6 +30,9 @@ func Parse(text string) Reply {
 	for line := range strings.Lines(text) {
 		var db Database
 		if _, err := fmt.Sscanf(line, "db%d:keys=%d,expires=%d", &db.Number, &db.Keys, &db.Expiring); err == nil {
+			if count := expiringInside.FindStringSubmatch(line); count != nil {
+				db.ExpiringInside, _ = strconv.ParseUint(count[1], 10, 64)
+			}
 			r.Databases = append(r.Databases, db)
 		} else if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
 			r.Fields[name] = value

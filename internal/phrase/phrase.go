@@ -1,7 +1,10 @@
 // Package phrase writes amounts for people, the same way in every tool and page.
 package phrase
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Natural is a number that is not negative.
 type Natural interface{ int | int64 | uint64 }
@@ -16,7 +19,9 @@ func Count[N Natural](n N) string {
 
 // Plural counts a regular noun, as in "1 key" and "2 keys".
 func Plural[N Natural](n N, noun string) string {
-	if n != 1 {
+	if n != 1 && strings.HasSuffix(noun, "sh") {
+		noun += "es"
+	} else if n != 1 {
 		noun += "s"
 	}
 	return Count(n) + " " + noun

@@ -137,21 +137,21 @@ func (t *Tree[T, P]) CountBefore(i int) (count uint64) {
 }
 
 // AtRank returns the entry with the element of that rank, which is below
-// [Tree.Count], and the element's rank within the entry.
-func (t *Tree[T, P]) AtRank(rank uint64) (e *Entry[T, P], within int) {
+// [Tree.Count], its position, and the element's rank within the entry.
+func (t *Tree[T, P]) AtRank(rank uint64) (i int, e *Entry[T, P], within int) {
 	p := &t.root
 	for p.links != nil {
 		at := 0
 		for ; rank >= p.links[at].count; at++ {
 			rank -= p.links[at].count
 		}
-		p = p.links[at].cell.Get()
+		i, p = i+p.links[at].start, p.links[at].cell.Get()
 	}
 	at := 0
 	for ; rank >= uint64(p.entries[at].Count); at++ {
 		rank -= uint64(p.entries[at].Count)
 	}
-	return &p.entries[at], int(rank)
+	return i + at, &p.entries[at], int(rank)
 }
 
 // Lone returns the entry of a tree that has just one, in its root, or nil.

@@ -86,7 +86,7 @@ func check(t *testing.T, r *rand.Rand, got *tree, want []item) {
 	for i, it := range want {
 		if r.IntN(1+len(want)/50) == 0 {
 			rank := r.Uint32N(it.count)
-			ranked, within := got.AtRank(before + uint64(rank))
+			_, ranked, within := got.AtRank(before + uint64(rank))
 			found, _ := got.Find(it.key)
 			first, _ := slices.BinarySearchFunc(want, it.key, func(a item, key uint64) int { return int(a.key - key) })
 			if itemOf(got.At(i)) != it || got.CountBefore(i) != before || itemOf(ranked) != it || within != int(rank) || found != first {

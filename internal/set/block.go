@@ -151,9 +151,23 @@ func (b *block) insert(at int, it item) {
 }
 
 func (b *block) remove(at int) {
-	const tolerated = 128
 	b.size -= sizeOf(b.member(at))
 	b.slots = slices.Delete(b.slots, at, at+1)
+	b.shrink()
+}
+
+// replace gives a slot another member with the same hash and place.
+func (b *block) replace(at int, member []byte) {
+	if need := sizeOf(member) - slotSize; need > cap(b.data)-len(b.data) {
+		b.repack(need)
+	}
+	b.size += sizeOf(member) - sizeOf(b.member(at))
+	b.slots[at] = b.store(item{b.hash(at), member})
+	b.shrink()
+}
+
+func (b *block) shrink() {
+	const tolerated = 128
 	if cap(b.data) > 2*b.dataInUse()+tolerated {
 		b.slots = slices.Clone(b.slots)
 		b.repack(0)

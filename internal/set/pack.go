@@ -2,52 +2,23 @@ package set
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
-	"strconv"
 
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/wire"
 )
 
-// A packed set is its members in order. Each starts with a varint. An odd one is a
-// member that spells a number, as twice that plus one. An even one is twice the
-// length of a member whose bytes follow.
+// A packed set is its members in order, as compact texts.
 
 // maxLazy is the most members that are worth unpacking for every command.
 const maxLazy = 16
 
 var errBadPacking = errors.New("set: malformed packed value")
 
-// headerOf returns the varint with which a packed member starts.
-func headerOf(member []byte) uint64 {
-	const maxDigits = 18
-	text := uint64(len(member)) << 1
-	if len(member) == 0 || len(member) > maxDigits || member[0] == '0' && len(member) > 1 {
-		return text
-	}
-	var number uint64
-	for _, digit := range member {
-		if digit -= '0'; digit > 9 {
-			return text
-		}
-		number = 10*number + uint64(digit)
-	}
-	return number<<1 | 1
-}
-
-// nextPacked reads a member's header, and its bytes unless it is a number.
-func nextPacked(r *wire.Reader) (header uint64, text []byte) {
-	if header = r.Uvarint(); header&1 == 0 {
-		text = r.Take(header >> 1)
-	}
-	return header, text
-}
-
 func hasPacked(packed, member []byte) bool {
-	want := headerOf(member)
+	want := wire.CompactHeader(member)
 	for r := wire.NewReader(packed); r.More(); {
-		if header, text := nextPacked(&r); header == want && (header&1 == 1 || bytes.Equal(text, member)) {
+		if header, text := r.Compact(); header == want && (header&1 == 1 || bytes.Equal(text, member)) {
 			return true
 		}
 	}
@@ -69,11 +40,7 @@ func (s *Set) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
 	}
 	packed = dst
 	for at := range b.slots {
-		member := b.member(at)
-		header := headerOf(member)
-		if packed = binary.AppendUvarint(packed, header); header&1 == 0 {
-			packed = append(packed, member...)
-		}
+		packed = wire.AppendCompact(packed, b.member(at))
 	}
 	return packed, len(packed)-len(dst) <= piece.MaxPacked
 }
@@ -82,7 +49,7 @@ func (s *Set) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
 func (s *Set) Unpack(packed []byte) error {
 	r := wire.NewReader(packed)
 	for s.count = 0; r.More(); s.count++ {
-		nextPacked(&r)
+		r.Compact()
 	}
 	if r.Err() != nil {
 		return errBadPacking
@@ -101,13 +68,9 @@ func (s *Set) expand() {
 }
 
 func (s *Set) addPacked(b *block) {
-	var digits [20]byte
+	var buffer [64]byte
 	for r := wire.NewReader(s.packed); r.More(); {
-		header, member := nextPacked(&r)
-		if header&1 == 1 {
-			member = strconv.AppendUint(digits[:0], header>>1, 10)
-		}
-		b.append(s.itemOf(member))
+		b.append(s.itemOf(r.Expand(buffer[:0])))
 	}
 }
 

@@ -1,4 +1,5 @@
-// Package set holds a Redis set of binary members. It has no I/O, locks or clock.
+// Package set holds a Redis set of binary members, and on that the [Map] under large
+// hashes and sorted sets. It has no I/O, locks or clock.
 //
 // Members are ordered by a seeded 32-bit hash, then by their bytes, and packed
 // into pieces of at most about 8 KB. A tree gives each piece a range of hashes, so
@@ -13,6 +14,8 @@ package set
 import (
 	"slices"
 
+	"github.com/bitroll/bitroll/internal/wire"
+
 	"github.com/zeebo/xxh3"
 
 	"github.com/bitroll/bitroll/internal/piece"
@@ -24,7 +27,8 @@ type Set struct {
 	pieces tree
 	seed   uint64
 	count  int
-	size   int // the sum of sizeOf over the members
+	size   int  // the sum of sizeOf over the members
+	keyed  bool // it holds the pairs of a Map
 
 	// After Unpack the members are only in packed, until more than Has needs them.
 	lazy   bool
@@ -58,8 +62,14 @@ func (s *Set) MeanLength() int {
 	return s.size/s.count - sizeOf(nil)
 }
 
+func (s *Set) hash(key []byte) uint32 { return uint32(xxh3.HashSeed(key, s.seed) >> 32) }
+
 func (s *Set) itemOf(member []byte) item {
-	return item{uint32(xxh3.HashSeed(member, s.seed) >> 32), member}
+	key := member
+	if s.keyed {
+		key, _ = wire.Pair(member)
+	}
+	return item{s.hash(key), member}
 }
 
 // Has reports whether member is in the set.
@@ -87,7 +97,7 @@ func (s *Set) Prefetch(members [][]byte) {
 	}
 	lookups := all[:min(len(members), most)]
 	for i := range lookups {
-		lookups[i].hash = s.itemOf(members[i]).hash
+		lookups[i].hash = s.hash(members[i])
 		s.pieces.Prefetch(uint64(lookups[i].hash))
 	}
 	for i := range lookups {
@@ -161,20 +171,24 @@ func (s *Set) Add(member []byte) bool {
 	case p.entry.Extra > maxSize && s.addBeside(p, it):
 	case p.entry.Cell.Patchable() && s.addAsPatch(p, it):
 	default:
-		var overfull *block
-		s.pieces.Update(p.i, func(e *entry) {
-			b := piece.Edit(&e.Cell)
-			b.insert(p.slot, it)
-			if widen(e, it); b.size > maxSize {
-				overfull = b
-			}
-		})
-		if overfull != nil {
-			s.pieces.Replace(p.i, p.i+1, appendHalves(nil, overfull)...)
-		}
+		s.edit(p.i, func(e *entry, b *block) { b.insert(p.slot, it); widen(e, it) })
 	}
 	s.count, s.size = s.count+1, s.size+sizeOf(member)
 	return true
+}
+
+// edit changes the block at a position, and splits it if it has grown too large.
+func (s *Set) edit(i int, change func(*entry, *block)) {
+	var overfull *block
+	s.pieces.Update(i, func(e *entry) {
+		b := piece.Edit(&e.Cell)
+		if change(e, b); b.size > maxSize {
+			overfull = b
+		}
+	})
+	if overfull != nil {
+		s.pieces.Replace(i, i+1, appendHalves(nil, overfull)...)
+	}
 }
 
 // widen counts a new item in an entry.

@@ -21,10 +21,10 @@ var errBadPiece = errors.New("set: malformed piece")
 // changes one. Clone counts as a read.
 func (s *Set) Clone() *Set {
 	if s.count == 0 {
-		return New(s.seed)
+		return &Set{seed: s.seed, keyed: s.keyed}
 	}
 	s.expand()
-	return &Set{pieces: s.pieces.Clone(), seed: s.seed, count: s.count, size: s.size}
+	return &Set{pieces: s.pieces.Clone(), seed: s.seed, count: s.count, size: s.size, keyed: s.keyed}
 }
 
 // Copy implements [piece.Value].
