@@ -94,7 +94,7 @@ compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Comp
 		CHROMIUM="$(CHROMIUM)" PHP="$(PHP)" go test -tags compat -count 1 ./server/compat $(ARGS)
 
 record: $(REDIS) ## Record Redis's replies to the cases in testdata/
-	REDIS="$(abspath $(REDIS))" go test -tags compat -count 1 ./server/compat -run TestRecordingsAreFromRedis -record
+	REDIS="$(abspath $(REDIS))" go test -tags compat -count 1 ./server/compat -run 'TestRecordingsAreFromRedis|TestLuaCasesAreFromRedis' -record
 
 # The servers keep their files under bin/ because /tmp is often memory, where a sync costs nothing.
 bench: build $(foreach peer,$(PEERS),$($(peer)_binary)) ## Measure beside PEERS="redis valkey kvrocks"; ARGS="-run SETBIT" picks rows

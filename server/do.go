@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,7 +14,7 @@ import (
 var (
 	errNoCommand  = errors.New("no command given")
 	errNoEffect   = errors.New("the command only affects those after it; pass them together to DoAll, or use Dial")
-	errConnection = errors.New("HELLO, RESET, QUIT and CLIENT TRACKING need a connection; use Dial")
+	errConnection = errors.New("HELLO, RESET, QUIT, MONITOR, CLIENT TRACKING, CLIENT REPLY and subscriptions need a connection; use Dial")
 	errNoExec     = errors.New("MULTI without EXEC in the same call; the transaction did not run")
 )
 
@@ -26,8 +27,9 @@ var (
 // Anywhere else it is refused.
 func (s *Server) Do(command ...any) Reply { return s.DoContext(context.Background(), command...) }
 
-// DoContext is Do, unless ctx has ended. A command that has started is never
-// interrupted, so the context's error always means that the command did not run.
+// DoContext is Do, unless ctx has ended. A command that has started is interrupted
+// only while it blocks, as BLPOP does, so the context's error always means that the
+// command did nothing.
 func (s *Server) DoContext(ctx context.Context, command ...any) Reply {
 	var reply [1]Reply
 	s.call(ctx, reply[:], [][]any{command})
@@ -53,8 +55,8 @@ func (s *Server) DoAllContext(ctx context.Context, commands ...[]any) []Reply {
 func (s *Server) call(ctx context.Context, replies []Reply, commands [][]any) {
 	c, _ := s.callers.Get().(*caller)
 	if c == nil {
-		c = &caller{commands: s.engine.Commands}
-		c.session = s.engine.NewLocalSession(&c.replies)
+		c = &caller{commands: s.engine.Commands, running: s.running, woken: make(chan struct{}, 1)}
+		c.session = s.engine.NewLocalSession(&c.replies, c.wake)
 	}
 	err := ErrClosed
 	s.calling.RLock() // not deferred: after a panic the store must not look free
@@ -81,6 +83,8 @@ const maxKeptCaller = 1 << 20
 type caller struct {
 	commands *engine.Table
 	session  *engine.Session
+	running  context.Context // the server's
+	woken    chan struct{}
 	replies  resp.Writer
 	text     []byte // of the arguments that are not byte slices
 	args     [][]byte
@@ -106,7 +110,7 @@ func (c *caller) run(ctx context.Context, replies []Reply, commands [][]any) err
 	}
 	unfinished := errNoExec
 	for i := reached; i < len(replies); i++ {
-		unfinished = ctx.Err()
+		unfinished = cmp.Or(ctx.Err(), ErrClosed)
 		replies[i] = Reply{err: unfinished}
 	}
 	c.decode(replies[:reached], unfinished)
@@ -123,10 +127,36 @@ func (c *caller) execute(ctx context.Context) (reached int) {
 				return reached
 			}
 			done := c.session.ExecuteSome(batch)
+			if !c.await(ctx) {
+				return reached
+			}
 			batch, reached = batch[done:], reached+done
 		}
 	}
 	return len(c.requests)
+}
+
+func (c *caller) wake() {
+	select {
+	case c.woken <- struct{}{}:
+	default:
+	}
+}
+
+// await reports false if a command that blocks was given up, for ctx or for a shutdown.
+func (c *caller) await(ctx context.Context) (finished bool) {
+	for c.session.Parked() {
+		select {
+		case <-c.woken:
+			continue
+		case <-ctx.Done():
+		case <-c.running.Done():
+		}
+		if c.session.Abandon() {
+			return false
+		}
+	}
+	return true
 }
 
 // decode gives the replies memory of their own, which no later call reuses.
@@ -167,7 +197,7 @@ func (c *caller) encode(commands [][]any) error {
 	rest := c.args
 	for _, command := range commands {
 		request := rest[:len(command):len(command)]
-		if needsConnection(request) {
+		if needsConnection(request, c.commands.Find(request[0])) {
 			return errConnection
 		}
 		c.requests, rest = append(c.requests, request), rest[len(command):]
@@ -175,10 +205,14 @@ func (c *caller) encode(commands [][]any) error {
 	return nil
 }
 
-func needsConnection(request [][]byte) bool {
-	name := request[0]
-	return named(name, "HELLO") || named(name, "RESET") || named(name, "QUIT") ||
-		named(name, "CLIENT") && len(request) > 1 && named(request[1], "TRACKING")
+func needsConnection(request [][]byte, cmd *engine.Command) bool {
+	switch {
+	case cmd == nil:
+		return false
+	case cmd.Name == "CLIENT":
+		return len(request) > 1 && (named(request[1], "TRACKING") || named(request[1], "REPLY"))
+	}
+	return cmd.Flags&engine.Pushes != 0 || cmd.Name == "HELLO" || cmd.Name == "RESET" || cmd.Name == "QUIT" || cmd.Name == "MONITOR"
 }
 
 func named(word []byte, name string) bool {

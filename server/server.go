@@ -91,6 +91,7 @@ func Open(opts Options) (*Server, error) {
 		SlowlogMicros: opts.SlowlogMicros,
 		SlowlogLength: opts.SlowlogLength,
 		Version:       opts.Version,
+		Log:           log,
 		LogLevel:      opts.LogLevel,
 		Config:        config,
 		Shutdown: func() {

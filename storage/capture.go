@@ -46,6 +46,7 @@ func (s *Store) captureRecord(sec *section, r table.Record, epoch uint64) {
 		types.SavePacked(&record, kindIn(contents), contents[1:], &sec.captured.buffer)
 	default:
 		o := sec.object(contents)
+		o.history = nil
 		packed, ok := o.value.Pack(nil, piece.OnDisk)
 		if !ok {
 			s.freezeObject(sec, o, kindIn(contents), disk.Record{Hash: record.Hash, Key: bytes.Clone(r.Key()), Deadline: record.Deadline})
@@ -60,7 +61,7 @@ func (s *Store) freezeObject(sec *section, o *object, kind value.Kind, record di
 	pieces := types.SaveManifest(&record, kind, o.value)
 	sec.captured.frozen = append(sec.captured.frozen, frozen{record, pieces})
 	// The changed pieces are now the checkpoint's, and will be the cache's.
-	handed := o.held - newObject(o.value).held
+	handed := o.held - newObject(o.value, nil).held
 	o.held -= handed
 	sec.objectBytes -= handed
 	s.memory.saving.Add(int64(handed))

@@ -10,7 +10,7 @@ import (
 func (tx *Tx) Size() int64 {
 	sp := tx.space(tx.db)
 	size := sp.keys.Load()
-	tx.depends = max(tx.depends, tx.store.journal.End())
+	tx.DependOnAll()
 	for i := range tx.handles {
 		if h := &tx.handles[i]; h.space == sp {
 			keys, _ := h.uncounted()

@@ -27,7 +27,7 @@
 // A second store can follow the first: [Store.Apply] takes the records that
 // [Store.Tail] reads, and [Store.Install] takes a [Snapshot] when those are gone.
 //
-// Outside [Tx.Tentatively] there is no rollback: a function checks all that it
+// Without [Tx.DeclareUndo] there is no rollback: a function checks all that it
 // can before its first write. When the store cannot write or sync, it fails for
 // good, refuses all work, and recovers everything that was synced at the next
 // [Open].

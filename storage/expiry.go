@@ -65,6 +65,7 @@ func (s *Store) newExpirer() *expirer { return &expirer{tx: s.NewTx()} }
 
 func (e *expirer) run() error {
 	defer e.tx.payDebt()
+	e.tx.store.uses.tick(e.tx.store.opts.Now())
 	spaces, until := e.tx.store.spaces, time.Now().Add(expiryShare)
 	for range spaces {
 		sp := spaces[e.db].Load()

@@ -25,7 +25,7 @@ func (tx *Tx) Glance(db int, key []byte, fn func() error) error {
 	h.counted()
 	tx.expireIfDue(h)
 	h.countRead()
-	sh.tally.count(h)
+	tx.count(sh, h)
 	sh.mu.Unlock()
 
 	err := tx.store.Err()

@@ -18,6 +18,8 @@ type handle struct {
 	space    *space
 	flags    table.Flags // of the record when it was read
 	fromDisk bool
+	inObject bool
+	history  *history // of the object, or nil
 	// existed and expires say how the key is counted in its space.
 	existed, expires   bool
 	reads, missedReads int32
@@ -89,7 +91,12 @@ func (tx *Tx) handleIn(db int, key []byte) *handle {
 // find returns the handle of a declared key, or nil.
 func (tx *Tx) find(db int, key []byte) *handle {
 	const hashAbove = 4 // Comparing a few keys is quicker than hashing one.
-	candidates := tx.handles
+	if tx.opened.byName != nil {
+		if at, found := tx.opened.byName[watchedKey{db, string(key)}]; found {
+			return &tx.handles[at]
+		}
+	}
+	candidates := tx.declared()
 	if len(candidates) > hashAbove {
 		hash := tx.store.hash(key)
 		candidates = candidates[searchHandles(candidates, hash):]

@@ -192,10 +192,16 @@ func (l *listing) addUnsaved(keys []orderedKey, limit int) {
 }
 
 func (l *listing) addOwn(tx *Tx, from uint64) {
-	for i := searchHandles(tx.handles, from); i < len(tx.handles) && tx.handles[i].hash <= l.through; i++ {
-		if h := &tx.handles[i]; h.DB() == tx.db && h.Changed() {
+	add := func(h *handle) {
+		if h.DB() == tx.db && h.Changed() && from <= h.hash && h.hash <= l.through {
 			l.keys = append(l.keys, listed{hash: h.hash, key: h.Name()})
 		}
+	}
+	for i, sorted := searchHandles(tx.declared(), from), tx.declared(); i < len(sorted) && sorted[i].hash <= l.through; i++ {
+		add(&sorted[i])
+	}
+	for _, i := range tx.opened.byShard[shardOf(from)] {
+		add(&tx.handles[i])
 	}
 }
 

@@ -22,13 +22,15 @@ func Open(dir string, opts Options) (*Store, error) {
 	if opts.Databases < 0 || opts.MaxMemory < 0 || opts.CheckpointBytes < 0 {
 		return nil, errors.New("the number of databases, the memory budget and the checkpoint size cannot be negative")
 	}
-	s := &Store{opts: opts.withDefaults(dir), shards: new([shardCount]shard), failed: make(chan struct{}), stop: make(chan struct{})}
+	s := &Store{opts: opts.withDefaults(dir), shards: new([shardCount]shard), uses: new(uses), failed: make(chan struct{}), stop: make(chan struct{})}
 	s.close = sync.OnceValue(s.shutDown)
 	s.SetSyncPolicy(opts.Sync)
 	s.cache.store, s.draft = s, backup.Draft(dir)
 	s.spills[0].path, s.spills[1].path = filepath.Join(dir, "spill.0"), filepath.Join(dir, "spill.1")
 	s.spaces = make([]atomic.Pointer[space], s.opts.Databases)
 	s.checkpoints.saved.at = s.opts.Now()
+	s.uses.tick(s.opts.Now())
+	s.uses.start = s.uses.now.Load()
 	s.checkpoints.wanted = make(chan struct{}, 1)
 
 	var err error

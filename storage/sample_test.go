@@ -2,12 +2,19 @@ package storage
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/bitroll/bitroll/storage/dump"
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/types/hashtype"
+	"github.com/bitroll/bitroll/storage/types/listtype"
+	"github.com/bitroll/bitroll/storage/types/zsettype"
 
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
@@ -92,7 +99,7 @@ func (f *fixture) journalSample() {
 	}
 }
 
-// journalSteps are the transactions of journalSample, one for each operation of format 1.
+// journalSteps are the transactions of journalSample, one for each operation.
 func (f *fixture) journalSteps() []func() {
 	portable := bitmap.FromBytes([]byte("portable"))
 	payload, err := portable.Export(bitmap.Portable32, 1<<10)
@@ -158,7 +165,31 @@ func (f *fixture) journalSteps() []func() {
 			f.tx.DeclareDatabase(2, Write)
 			f.must(f.tx.Run(2, func() error { f.tx.Flush(2); return nil }))
 		},
+		f.onKey("hash", func(k *value.Key) error { return addElements(k, hashtype.Type, 0, 600) }),
+		f.onKey("hash", func(k *value.Key) error { return ignore(hashtype.Delete(k, []byte("e7"))) }),
+		f.onKey("zset", func(k *value.Key) error { return addElements(k, zsettype.Type, 0, 300) }),
+		f.onKey("zset", func(k *value.Key) error { return ignore(zsettype.Remove(k, []byte("e7"))) }),
+		f.onKey("zset", func(k *value.Key) error { return zsettype.RemoveRange(k, 100, 140) }),
+		f.onKey("queue", func(k *value.Key) error { return addElements(k, listtype.Type, 0, 300) }),
+		f.onKey("queue", func(k *value.Key) error { return listtype.Set(k, 200, []byte("e7")) }),
+		f.onKey("queue", func(k *value.Key) error { return listtype.RemoveEqual(k, 0, 300, []byte("e7")) }),
+		f.onKey("queue", func(k *value.Key) error { return listtype.Remove(k, 3, 150) }),
+		f.onKey("board", func(k *value.Key) error {
+			payload, err := dump.Write(k)
+			return errors.Join(err, dump.Read(k, payload))
+		}),
 	}
+}
+
+func (f *fixture) onKey(key string, change func(*value.Key) error) func() {
+	return func() { f.on(0, key, func(tx *Tx, key []byte) error { return change(tx.Key(key)) }) }
+}
+
+func addElements(k *value.Key, t *value.Type, from, to int) (err error) {
+	for i := from; i < to && err == nil; i++ {
+		err = t.Collection.Add(k, value.Element{Name: fmt.Append(nil, "e", i), Value: fmt.Append(nil, i*i), Score: float64(i % 7)})
+	}
+	return err
 }
 
 const sampleDatabases = 3
@@ -242,6 +273,13 @@ func describe(k *value.Key) string {
 		for _, name := range users {
 			content = b.User([]byte(name)).AppendCalendar(append(content, name...), week, week.Last)
 		}
+	default:
+		var elements []string
+		types.Of(k.Kind()).Collection.Each(k.Value(), func(e value.Element) { elements = append(elements, fmt.Sprint(e)) })
+		if k.Kind() == hashtype.Kind { // Its order depends on the seed.
+			slices.Sort(elements)
+		}
+		content = fmt.Append(nil, elements)
 	}
 	return fmt.Sprint(k.Kind(), " ", k.Deadline(), " ", len(content), " ", crc32.ChecksumIEEE(content))
 }

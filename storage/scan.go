@@ -44,7 +44,7 @@ const NotShort = -1
 
 // ScanLengths is [Tx.Scan] with the lengths of short strings, which cost nothing more.
 func (tx *Tx) ScanLengths(cursor uint64, count int, visit func(key []byte, kind value.Kind, short int)) (next uint64, err error) {
-	if tx.Size() == 0 {
+	if len(tx.opened.byName) == 0 && tx.Size() == 0 { // Size looks at every handle.
 		return 0, nil
 	}
 	for from := hashAt(cursor); ; {

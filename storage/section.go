@@ -64,7 +64,9 @@ func (sec *section) read(r table.Record, h *handle) {
 	case h.flags&typed == 0:
 		h.SetBytes(contents)
 	case isObject(contents):
-		h.Set(kindIn(contents), sec.object(contents).value)
+		o := sec.object(contents)
+		h.Set(kindIn(contents), o.value)
+		h.inObject, h.history = true, o.history
 	default:
 		_ = h.Unpack(types.Of(kindIn(contents)), contents[1:]) // This process packed it.
 	}
@@ -103,7 +105,7 @@ func (sec *section) write(h *handle, r table.Record, add table.Flags, buffer *[]
 	} else if packed, ok := h.Value().Pack(append(contents, byte(h.Kind())), piece.InMemory); ok {
 		after, contents, *buffer = after|typed, packed, packed
 	} else {
-		o := newObject(h.Release())
+		o := newObject(h.Release(), h.history)
 		unsavedBytes += o.held
 		after, contents = after|typed, binary.LittleEndian.AppendUint32(append(contents, byte(h.Kind())|inObject), sec.addObject(o))
 	}
@@ -188,11 +190,14 @@ const (
 
 // object is a value that is too large to lie in its record.
 type object struct {
-	value piece.Value
-	held  int
+	value   piece.Value
+	history *history // or nil
+	held    int
 }
 
-func newObject(v piece.Value) object { return object{v, objectOverhead + v.Held()} }
+func newObject(v piece.Value, h *history) object {
+	return object{v, h, objectOverhead + v.Held() + h.size()}
+}
 
 // objectIn returns a record's value if that refers to an object, or else nil.
 func objectIn(r table.Record) []byte {

@@ -45,7 +45,12 @@ type tally struct {
 	changes              int64
 }
 
-func (t *tally) count(h *handle) {
+// count notes that a transaction is done with a key. The shard's mutex is held.
+func (tx *Tx) count(sh *shard, h *handle) {
+	if tx.isUse {
+		tx.store.uses.note(h.hash)
+	}
+	t := &sh.tally
 	t.lookups++
 	t.diskLookups += int64(one(h.fromDisk))
 	t.changes += int64(one(h.Changed()))

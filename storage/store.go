@@ -39,6 +39,7 @@ type Store struct {
 
 	spills  [2]spillFile  // by the parity of their epoch
 	imports atomic.Uint32 // an ImportState
+	uses    *uses
 
 	recovered Index // during recovery, the last record that was read
 	follower  struct {

@@ -39,7 +39,11 @@ type Tx struct {
 	// traceless keeps what a transaction reads out of the cache and its figures.
 	traceless bool
 	// urgent keeps a transaction from waiting for a checkpoint.
-	urgent bool
+	urgent   bool
+	undoable bool
+	isUse    bool
+	opened   opened
+	atCommit func()
 
 	db      int
 	epoch   uint64
@@ -152,21 +156,12 @@ func (tx *Tx) Now() time.Time {
 	return tx.now
 }
 
-// Tentatively calls fn inside [Tx.Run], and takes back all that it wrote if it
-// returns an error. That costs a copy of each key declared for writing: fn works on
-// the copies. It must come before any [Tx.Flush].
-func (tx *Tx) Tentatively(fn func() error) error {
-	originals, record := slices.Clone(tx.handles), tx.record
-	for i := range originals {
-		originals[i].Key = tx.handles[i].Fork()
-	}
-	err := fn()
-	if err != nil {
-		copy(tx.handles, originals)
-		tx.record, tx.flushed = record, nil
-	}
-	return err
-}
+// AtCommit has fn called once the running transaction is in the journal, before others
+// can use its keys. It must be quick, and must not use the store.
+func (tx *Tx) AtCommit(fn func()) { tx.atCommit = fn }
+
+// DependOnAll makes [Tx.Sync] wait for every write so far, whoever made it.
+func (tx *Tx) DependOnAll() { tx.depends = max(tx.depends, tx.store.journal.End()) }
 
 // Sync returns once all that this Tx has written or seen is as durable as the
 // store's policy demands. If it fails, those results must not be revealed.
@@ -254,7 +249,8 @@ func (tx *Tx) acquire(c *claim) {
 // lookUp reads a key from memory into its handle. The shard's mutex is held.
 func (tx *Tx) lookUp(h *handle, shard int) {
 	h.Reset()
-	h.space, h.flags, h.fromDisk = tx.store.spaces[h.DB()].Load(), 0, false
+	h.space, h.flags, h.fromDisk, h.inObject = tx.space(h.DB()), 0, false, false
+	h.history = nil
 	if sec := h.space.sections[shard]; sec != nil {
 		if r := sec.records.Get(h.hash, h.Name()); r != nil {
 			sec.read(r, h)
@@ -273,22 +269,34 @@ func (tx *Tx) loadClaimed() error {
 	}
 	tx.epoch = s.epoch.Load()
 	for i := range tx.handles {
-		h := &tx.handles[i]
-		if h.fromDisk {
-			if err := s.load(h); err != nil {
-				s.noteDamage(err, tx.handles[i:i+1])
-				return err
-			}
-		}
-		h.counted()
-		if h.Writable() && h.flags&changedIn(tx.epoch-1) != 0 {
-			s.captureEarly(h, tx.epoch-1)
+		if err := tx.ready(&tx.handles[i]); err != nil {
+			return err
 		}
 	}
 	for i := range tx.handles {
 		tx.expireIfDue(&tx.handles[i])
 	}
 	tx.expired = len(tx.record.Bytes)
+	return nil
+}
+
+// ready finishes what lookUp began, without the shard's mutex.
+func (tx *Tx) ready(h *handle) error {
+	s := tx.store
+	if h.fromDisk {
+		if err := s.load(h); err != nil {
+			s.noteDamage(err, []handle{*h})
+			return err
+		}
+	}
+	h.counted()
+	if h.Writable() && h.flags&changedIn(tx.epoch-1) != 0 {
+		s.captureEarly(h, tx.epoch-1)
+		h.history = nil
+	}
+	if tx.undoable {
+		tx.preserve(h)
+	}
 	return nil
 }
 
@@ -321,6 +329,9 @@ func (tx *Tx) commit() error {
 	s := tx.store
 	err := s.Err()
 	var position journal.Position
+	if tx.opened.byName != nil {
+		tx.sortOpened()
+	}
 	if tx.record.Touched && err == nil {
 		position = tx.appendRecord()
 		tx.publishCounts()
@@ -328,6 +339,9 @@ func (tx *Tx) commit() error {
 			tx.announceFlush()
 			s.replaceSpace(db, fresh)
 		}
+	}
+	if tx.atCommit != nil && err == nil {
+		tx.atCommit()
 	}
 	for i := range tx.claims {
 		c := &tx.claims[i]
@@ -338,7 +352,7 @@ func (tx *Tx) commit() error {
 		}
 		for j := 0; j < len(c.handles) && !tx.traceless; j++ {
 			h := &c.handles[j]
-			sh.tally.count(h)
+			tx.count(sh, h)
 			if h.Changed() {
 				tx.announce(sh, h)
 			}
@@ -414,6 +428,9 @@ func (tx *Tx) writeBack(h *handle, shard int) {
 		h.space.cold.Add(-1)
 	}
 	if h.Changed() {
+		if h.history != nil {
+			h.history = h.history.extended(tx)
+		}
 		tx.owed.unsavedBytes[tx.epoch&1] += sec.write(h, r, changedIn(tx.epoch)|recent, &tx.packed)
 		if !h.existed {
 			sec.order.note(h.hash, h.Name())
@@ -428,17 +445,17 @@ func (tx *Tx) reset() {
 	const keepHandles = 1024
 	for i := range tx.handles {
 		tx.handles[i].Close()
-		tx.handles[i].space = nil
+		tx.handles[i].space, tx.handles[i].history = nil, nil
 	}
 	tx.handles, tx.claims = tx.handles[:0], tx.claims[:0]
 	if cap(tx.handles) > keepHandles {
 		tx.handles, tx.claims, tx.keys = nil, nil, nil
 	}
 	r := &tx.record
-	if r.Bytes, r.Touched, r.ReplayTime = r.Bytes[:0], false, 0; cap(r.Bytes) >= journal.LargeRecord {
+	if r.Bytes, r.Touched, r.LinksKeys, r.ReplayTime = r.Bytes[:0], false, false, 0; cap(r.Bytes) >= journal.LargeRecord {
 		r.Bytes = nil
 	}
 	tx.scratch.reset()
-	tx.flushes, tx.writes, tx.tooLong = false, false, false
+	tx.flushes, tx.writes, tx.tooLong, tx.undoable, tx.isUse, tx.atCommit = false, false, false, false, false, nil
 	tx.databases, tx.now, tx.flushed = tx.databases[:0], time.Time{}, nil
 }

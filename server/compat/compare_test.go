@@ -3,6 +3,8 @@
 package compat
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +21,10 @@ func comparisonFor(r request) comparison {
 	switch r.name() {
 	case "KEYS", "SMEMBERS", "SINTER", "SUNION", "SDIFF":
 		return comparison{"sorted", sorted}
+	case "HGETALL", "HKEYS", "HVALS":
+		return comparison{"fields", fields(r.name() == "HGETALL")}
+	case "EVAL", "EVAL_RO", "SCRIPT":
+		return comparison{"script", scriptReply}
 	case "TTL":
 		return comparison{"approximate", approximate(1)}
 	case "PTTL":
@@ -27,9 +33,9 @@ func comparisonFor(r request) comparison {
 		return comparison{"approximate", approximateInstant(1)}
 	case "PEXPIRETIME":
 		return comparison{"approximate", approximateInstant(1000)}
-	case "SPOP", "SRANDMEMBER", "RANDOMKEY", "OBJECT", "MEMORY":
+	case "SPOP", "SRANDMEMBER", "RANDOMKEY", "OBJECT", "MEMORY", "HRANDFIELD", "ZRANDMEMBER", "DUMP":
 		return comparison{"shape", shape}
-	case "SCAN", "SSCAN":
+	case "SCAN", "SSCAN", "HSCAN", "ZSCAN":
 		return comparison{"page", page}
 	}
 	return comparison{"exact", exact}
@@ -45,6 +51,30 @@ func sorted(got, want reply) bool {
 		slices.SortFunc(r.items, func(a, b reply) int { return strings.Compare(a.bytes, b.bytes) })
 	}
 	return exact(got, want)
+}
+
+// fields takes a hash's in any order, since Redis keeps none once a hash has had a long value.
+func fields(withValues bool) func(got, want reply) bool {
+	return func(got, want reply) bool {
+		if !withValues || !got.isAggregate() || !want.isAggregate() {
+			return sorted(got, want)
+		}
+		pairs := func(r reply) (all []string) {
+			for pair := range slices.Chunk(r.bulks(), 2) {
+				all = append(all, fmt.Sprintf("%q", pair))
+			}
+			return slices.Sorted(slices.Values(all))
+		}
+		return got.kind == want.kind && slices.Equal(pairs(got), pairs(want))
+	}
+}
+
+var syntaxError = regexp.MustCompile(`^ERR Error compiling script \(new function\): user_script:\d+:`)
+
+// scriptReply leaves the wording of a syntax error open, but not its line.
+func scriptReply(got, want reply) bool {
+	start := syntaxError.FindString(want.line)
+	return exact(got, want) || start != "" && got.kind == want.kind && strings.HasPrefix(got.line, start)
 }
 
 // approximate allows for the two servers running a command at different moments.
@@ -64,12 +94,12 @@ func approximateInstant(perSecond int64) func(got, want reply) bool {
 	}
 }
 
-// shape ignores the values of bulks and integers, but not nulls, errors or counts.
+// shape ignores the values of bulks and numbers, but not nulls, errors or counts.
 func shape(got, want reply) bool {
 	if got.kind != want.kind {
 		return false
 	}
-	if got.kind == ':' || got.isBulk() && want.isBulk() {
+	if got.kind == ':' || got.kind == ',' || got.isBulk() && want.isBulk() {
 		return true
 	}
 	return got.line == want.line && slices.EqualFunc(got.items, want.items, shape)
@@ -115,6 +145,7 @@ func TestLooseComparisonsStillFindDifferences(t *testing.T) {
 		{"MGET", list('*', a, b), list('*', b, a)},
 		{"SMEMBERS", list('*', a), list('~', a)},
 		{"SMEMBERS", list('~', a), list('~', b)},
+		{"HGETALL", list('*', a, b), list('*', b, a)},
 		{"TTL", number("-1"), number("-2")},
 		{"TTL", number("100"), number("110")},
 		{"PEXPIRETIME", number("4102444800001"), number("4102444800000")},

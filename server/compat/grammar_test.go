@@ -37,7 +37,7 @@ func (g generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 func (g generator) request(rule string) request {
 	for {
 		r := g.expand(rule)
-		if g.oneIn(8) {
+		if g.oneIn(8) && !r.needsWholeArguments() {
 			r = g.damage(r)
 		}
 		if g.oneIn(10) {
@@ -100,6 +100,16 @@ func (g generator) damage(r request) request {
 	return r
 }
 
+// needsWholeArguments finds the requests that damage could make wait for ever, give
+// unequal scores to a sorted set that is read by its members' bytes, or get a reply that
+// echoes a subcommand or depends on the moment.
+func (r request) needsWholeArguments() bool {
+	return r.has("WAIT") || r.has("CHANNELS") || r.has("ABSTTL") || r.name() == "ZADD" && r.has("names") ||
+		slices.ContainsFunc(r, func(word string) bool {
+			return strings.HasPrefix(word, "BL") || strings.HasPrefix(word, "BR") || strings.HasPrefix(word, "BZ")
+		})
+}
+
 func (r request) name() string { return strings.ToUpper(r[0]) }
 
 func (r request) has(word string) bool {
@@ -108,8 +118,11 @@ func (r request) has(word string) bool {
 
 // differsOnPurpose finds the cases of testdata/differences.txt that the grammar
 // cannot rule out: a digest of the wrong length beside GET, a value that damage
-// moved into an offset's place, and saturating with a value near -2^63.
+// moved into an offset's place, saturating with a value near -2^63, and LSET beyond 32 bits.
 func (r request) differsOnPurpose() bool {
+	if r.has("LSET") && slices.ContainsFunc(r, func(word string) bool { return strings.Contains(word, "922337203685477") }) {
+		return true
+	}
 	if r.name() == "SET" && r.has("GET") {
 		const digestLength = 16
 		for i := 4; i < len(r); i++ {
@@ -118,7 +131,7 @@ func (r request) differsOnPurpose() bool {
 			}
 		}
 	}
-	if !strings.HasPrefix(r.name(), "BITFIELD") {
+	if !r.has("BITFIELD") && !r.has("BITFIELD_RO") {
 		return false
 	}
 	const highestOffset = 1 << 22

@@ -3,19 +3,12 @@
 package compat
 
 import (
-	"bufio"
-	"bytes"
-	"errors"
 	"flag"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/bitroll/bitroll/server/internal/lua"
-	"github.com/bitroll/bitroll/server/internal/resp"
 )
 
 var luaScripts = flag.Uint64("lua-scripts", 1500, "how many random scripts to compare on each protocol")
@@ -45,12 +38,12 @@ func TestLuaCasesAreFromRedis(t *testing.T) {
 }
 
 func TestRandomLuaScripts(t *testing.T) {
-	addr := startRedis(t)
-	host := forwarder{2: dial(t, addr, resp2), 3: dial(t, addr, resp3)}
+	theirs, ours := startRedis(t), startBinary(t)
+	redis, bitroll := map[int]*conn{2: dial(t, theirs, resp2), 3: dial(t, theirs, resp3)}, map[int]*conn{2: dial(t, ours, resp2), 3: dial(t, ours, resp3)}
 	failures := 0
 	for seed := range 2 * *luaScripts {
 		source, version := randomLuaScript(rand.New(rand.NewPCG(seed, 0))), 2+int(seed%2)
-		got, want := host.eval(t, source, version), host[version].do("EVAL", source, "0")
+		got, want := bitroll[version].do("EVAL", source, "0"), redis[version].do("EVAL", source, "0")
 		if exact(got, want) {
 			continue
 		}
@@ -68,41 +61,6 @@ func TestRandomLuaScripts(t *testing.T) {
 			t.FailNow()
 		}
 	}
-}
-
-// A forwarder is a host that passes commands on to Redis. It has a connection for each protocol.
-type forwarder map[int]*conn
-
-func (forwarder) Poll() error            { return nil }
-func (forwarder) Log(slog.Level, string) {}
-
-func (f forwarder) Call(request [][]byte, version int) ([]byte, error) {
-	words := make([]string, len(request))
-	for i, word := range request {
-		words[i] = string(word)
-	}
-	return []byte(f[version].do(words...).wire()), nil
-}
-
-func (f forwarder) eval(t *testing.T, source string, version int) reply {
-	var w resp.Writer
-	w.SetProtocol(version)
-	compiled, err := lua.Compile([]byte(source))
-	if err == nil {
-		err = compiled.Run(f, nil, nil, &w)
-	}
-	if failure, ok := errors.AsType[lua.Failure](err); ok {
-		return reply{kind: '-', line: string(failure)}
-	} else if err != nil {
-		t.Fatalf("%v in %s", err, source)
-	}
-	var wire bytes.Buffer
-	_, _ = w.WriteTo(&wire)
-	r, err := readReply(bufio.NewReader(&wire))
-	if err != nil {
-		t.Fatalf("%v in the reply to %s", err, source)
-	}
-	return r
 }
 
 // wire returns the reply as it was sent.

@@ -3,7 +3,9 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -43,9 +45,28 @@ func (p *pair) check(r ...string) reply {
 }
 
 func (p *pair) compare(r request, got, want reply) {
+	if slices.ContainsFunc(r, sortedSetCommand.MatchString) {
+		got, want = got.unsignedZeros(), want.unsignedZeros()
+	}
 	if c := comparisonFor(r); !c.agree(got, want) {
 		p.failf("%.80q differs (%s comparison)\nbitroll %.300s\n  redis %.300s", r, c.name, got, want)
 	}
+}
+
+var sortedSetCommand = regexp.MustCompile(`^(?i)B?Z[A-Z]{3,}$`)
+
+// unsignedZeros is for scores, whose zero Redis gives a sign only in a large set.
+func (r reply) unsignedZeros() reply {
+	if r.kind == ',' && r.line == "-0" {
+		r.line = "0"
+	} else if r.bytes == "-0" {
+		r.line, r.bytes = "1", "0"
+	}
+	r.items = slices.Clone(r.items)
+	for i, item := range r.items {
+		r.items[i] = item.unsignedZeros()
+	}
+	return r
 }
 
 // followUp checks what the loose comparison of a successful request left open.
@@ -67,9 +88,36 @@ func (p *pair) followUp(r request, got, want reply) {
 		p.check("SMEMBERS", r[1])
 	case "SCAN":
 		p.compareScans(r, 1)
-	case "SSCAN":
+	case "SSCAN", "HSCAN", "ZSCAN":
 		p.compareScans(r, 2)
+	case "HRANDFIELD":
+		if !r.has("WITHVALUES") {
+			p.expectEach(p.redis, got.bulks(), "HEXISTS", r[1])
+		}
+	case "DUMP":
+		p.exchange(r[1], got, want)
 	}
+}
+
+// exchange restores each server's payload in the other. Both must then hold the value twice.
+func (p *pair) exchange(key string, ours, theirs reply) {
+	if !theirs.isBulk() {
+		return
+	}
+	for c, payload := range map[*conn]string{p.bitroll: theirs.bytes, p.redis: ours.bytes} {
+		if answer := c.do("RESTORE", "restored", "0", payload, "REPLACE"); answer.kind != '+' {
+			p.failf("RESTORE of %.200q replies %s", payload, answer)
+		}
+	}
+	p.compareValue("restored")
+	p.compareValue(key)
+}
+
+func (p *pair) compareValue(key string) {
+	read := map[string]request{
+		"string": {"GET"}, "set": {"SMEMBERS"}, "hash": {"HGETALL"}, "list": {"LRANGE", "0", "-1"}, "zset": {"ZRANGE", "0", "-1", "WITHSCORES"},
+	}[p.check("TYPE", key).line]
+	p.check(slices.Insert(read, 1, key)...)
 }
 
 // expectEach wants 1 from the command for each last argument.
@@ -89,6 +137,10 @@ func (p *pair) compareScans(r request, cursorAt int) {
 		next[cursorAt] = "0"
 		for range 10_000 {
 			page := c.do(next...).bulks()
+			for at := 2; r.name() == "ZSCAN" && at < len(page); at += 2 { // Redis prints more digits for a large set.
+				score, _ := strconv.ParseFloat(page[at], 64)
+				page[at] = fmt.Sprint(cmp.Or(score, 0))
+			}
 			next[cursorAt], found = page[0], append(found, page[1:]...)
 			if page[0] == "0" {
 				return distinct(found)
@@ -109,11 +161,7 @@ func (p *pair) compareState() {
 		p.check("SELECT", strconv.Itoa(db))
 		p.check("DBSIZE")
 		for _, key := range p.check("KEYS", "*").bulks() {
-			if p.check("TYPE", key).line == "set" {
-				p.check("SMEMBERS", key)
-			} else {
-				p.check("GET", key)
-			}
+			p.compareValue(key)
 			p.check("PEXPIRETIME", key)
 		}
 	}

@@ -36,7 +36,7 @@ func startRedis(t *testing.T) net.Addr {
 	if version := run(t, nil, redis, "--version"); !strings.Contains(version, " v=8.8.") {
 		t.Fatalf("the reference is Redis 8.8, not %s", version)
 	}
-	return launch(t, redis, "--save", "")
+	return launch(t, redis, "--save", "", "--hz", "500") // Its timeouts end on such ticks.
 }
 
 // launch runs a server on an empty folder until the test ends.

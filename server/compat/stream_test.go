@@ -14,7 +14,7 @@ var seeds = flag.Uint64("seeds", 6, "how many random streams to compare on each 
 
 const (
 	roundsPerStream = 10 // the whole state is compared after each
-	stepsPerRound   = 400
+	stepsPerRound   = 800
 )
 
 func TestRandomStreams(t *testing.T) {
@@ -44,6 +44,7 @@ func compareStream(t *testing.T, redis net.Addr, version protocol, seed uint64) 
 	}
 	s, auditor := stream{newGenerator(t, seed), connect("main"), connect("other")}, connect("audit")
 	auditor.check("FLUSHALL")
+	auditor.check("SCRIPT", "FLUSH")
 	for range roundsPerStream {
 		for range stepsPerRound {
 			s.step()

@@ -1,5 +1,6 @@
 // Package types is the one table of value types. Whatever must work for every type
-// goes through it: loading a record, reading the log, checking a folder.
+// goes through it: loading a record, reading the log, checking a folder, DUMP, the
+// dashboard, import and export.
 //
 // Each type has a package below this one, with its operations and their encodings.
 // Those may touch only the keys that they are handed. To add a type, write such a
@@ -10,6 +11,10 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/bitroll/bitroll/storage/types/hashtype"
+	"github.com/bitroll/bitroll/storage/types/listtype"
+	"github.com/bitroll/bitroll/storage/types/zsettype"
+
 	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/types/boardtype"
 	"github.com/bitroll/bitroll/storage/types/settype"
@@ -18,7 +23,7 @@ import (
 )
 
 // All lists the types.
-var All = []*value.Type{stringtype.Type, settype.Type, boardtype.Type}
+var All = []*value.Type{stringtype.Type, settype.Type, boardtype.Type, hashtype.Type, zsettype.Type, listtype.Type}
 
 var (
 	byKind  [math.MaxUint8 + 1]*value.Type
@@ -47,6 +52,16 @@ func addParsers(operations map[value.Opcode]value.Parser) {
 
 // Of returns the type of a kind, or nil if there is none.
 func Of(kind value.Kind) *value.Type { return byKind[kind] }
+
+// Named returns the type that Redis's TYPE command calls so, or nil.
+func Named(name string) *value.Type {
+	for _, t := range All {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
 
 // Name returns a kind as Redis's TYPE command names it.
 func Name(kind value.Kind) string {

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"errors"
 	"math"
 
 	"github.com/bitroll/bitroll/internal/piece"
@@ -61,6 +62,40 @@ func (k *Key) SetDeadline(unixMilli int64) {
 	}
 }
 
+// Replace gives the key, in place of its value and deadline, what build makes of a
+// missing key of the same name. Meanwhile it can still be read, and if build fails it
+// stays as it is.
+func (k *Key) Replace(build func(*Key) error) error {
+	record := Record{Seed: k.record.Seed, Scratch: k.record.Scratch}
+	var built Key
+	built.Open(k.name, k.db, true, &record)
+	if err := build(&built); err != nil {
+		return err
+	}
+	if k.Delete(); built.Exists() {
+		k.Change()
+		k.Set(built.kind, built.Release())
+		k.deadline = built.deadline
+		k.record.EndOperation()
+		k.record.Bytes, k.record.ReplayTime = append(k.record.Bytes, record.Bytes...), k.record.ReplayTime+record.ReplayTime
+	}
+	return nil
+}
+
+// MaxBuilt bounds the memory of a value that [Key.Replace] builds, with its record.
+const MaxBuilt = 2 << 30
+
+// ErrTooLarge refuses to build a value of more than MaxBuilt.
+var ErrTooLarge = errors.New("the result would take more than 2 GB of memory")
+
+// CheckSize is for the key that [Key.Replace] builds, after each element.
+func (k *Key) CheckSize() error {
+	if k.Held()+len(k.record.Bytes) > MaxBuilt {
+		return ErrTooLarge
+	}
+	return nil
+}
+
 // Rename moves the key's value and deadline to another key, replacing it. It does
 // nothing if the key is missing or is its own target.
 func (k *Key) Rename(to *Key) {
@@ -81,6 +116,7 @@ func (k *Key) transfer(op Opcode, to *Key, pass func(*Key) piece.Value) bool {
 		return false
 	}
 	to.Change()
+	k.record.LinksKeys = true
 	if short, ok := k.Short(); ok {
 		to.SetBytes(short.AppendRange(make([]byte, 0, stored.MaxShort), 0, short.Len()))
 	} else {

@@ -14,29 +14,6 @@ import (
 	"github.com/bitroll/bitroll/internal/stored"
 )
 
-// Kind is the number of a [Type], which is part of the file format. It is below 16.
-type Kind uint8
-
-// The kinds that the store itself knows. Most keys are short strings, so those lie
-// in their records as they are, and pass through a Key without any [piece.Value].
-const (
-	None Kind = iota
-	String
-)
-
-// Type describes a type of value.
-type Type struct {
-	Kind Kind
-	// Name is what Redis's TYPE command answers.
-	Name string
-	// Element is what a value counts, in the singular.
-	Element string
-	// New returns an empty value. The seed is the store's, for hashing elements.
-	New func(seed uint64) piece.Value
-	// Operations reads back each operation that the type writes to a [Record].
-	Operations map[Opcode]Parser
-}
-
 // ErrWrongType refuses an operation on a key of another type.
 var ErrWrongType = errors.New("the key holds another kind of value")
 
@@ -57,7 +34,7 @@ type Key struct {
 
 	// spares are values for unpacking, by kind. They last from one transaction to
 	// the next, so that a command on a packed value allocates nothing.
-	spares *[16]piece.Value
+	spares *[Kinds]piece.Value
 	lent   bool // a spare is in use
 }
 
@@ -129,6 +106,13 @@ func (k *Key) Change() {
 // Clear takes away the key's value and deadline.
 func (k *Key) Clear() { k.kind, k.deadline, k.value = None, 0, nil }
 
+// ClearIfEmpty is Clear for a key whose last element is gone.
+func (k *Key) ClearIfEmpty() {
+	if k.value.Count() == 0 {
+		k.Clear()
+	}
+}
+
 // Set gives the key a value, and leaves its deadline.
 func (k *Key) Set(kind Kind, v piece.Value) { k.kind, k.value = kind, v }
 
@@ -188,7 +172,7 @@ func (k *Key) LoadDeadline(unixMilli int64) { k.deadline = unixMilli }
 // Unpack is Set for what [piece.Value.Pack] wrote.
 func (k *Key) Unpack(t *Type, packed []byte) error {
 	if k.spares == nil {
-		k.spares = new([16]piece.Value)
+		k.spares = new([Kinds]piece.Value)
 	}
 	if k.lent = true; k.spares[t.Kind] == nil {
 		k.spares[t.Kind] = t.New(k.record.Seed)
@@ -215,20 +199,4 @@ func (k *Key) Release() piece.Value {
 		k.spares[k.kind] = nil
 	}
 	return k.value
-}
-
-// Fork moves a writable key on to a copy of its value. Assigning the result to the
-// key undoes all changes since.
-func (k *Key) Fork() (original Key) {
-	if !k.writable {
-		return *k
-	}
-	if k.value != nil {
-		k.Release()
-	}
-	original = *k
-	if k.text = k.text.Clone(); k.value != nil {
-		k.value = k.value.Copy()
-	}
-	return original
 }

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"encoding/binary"
 	"time"
 
@@ -15,6 +16,8 @@ type Record struct {
 	Bytes []byte
 	// Touched reports that something was changed, perhaps in part.
 	Touched bool
+	// LinksKeys reports that an operation needs another key than its own.
+	LinksKeys bool
 	// ReplayTime is how long the operations took that are logged in place of their results.
 	ReplayTime time.Duration
 
@@ -24,6 +27,16 @@ type Record struct {
 	Seed uint64
 	// Scratch takes the pieces that the transaction has no memory for.
 	Scratch piece.Scratch
+
+	open openOperation
+}
+
+// openOperation is the last operation of a record, if that can take more items.
+type openOperation struct {
+	code Opcode
+	db   int
+	name []byte
+	end  int
 }
 
 // Opcode names an operation. The codes are part of the format, and all types share
@@ -32,6 +45,7 @@ type Opcode byte
 
 // Log starts an operation, and adds its leading numbers.
 func (r *Record) Log(op Opcode, db int, key []byte, numbers ...uint64) {
+	r.EndOperation()
 	record := binary.AppendUvarint(append(r.Bytes, byte(op)), uint64(db))
 	r.Bytes = wire.AppendNumbers(wire.AppendBytes(record, key), numbers...)
 }
@@ -40,6 +54,46 @@ func (r *Record) Log(op Opcode, db int, key []byte, numbers ...uint64) {
 func (k *Key) Log(op Opcode, numbers ...uint64) *Record {
 	k.record.Log(op, k.db, k.name, numbers...)
 	return k.record
+}
+
+// LogItem starts an item of an operation that has any number of them: each after a 1,
+// and then a 0. Items in a row on one key share the operation. The caller adds the
+// item's fields, and then calls EndItem.
+func (k *Key) LogItem(op Opcode) *Record {
+	r := k.record
+	if o := &r.open; o.end == len(r.Bytes) && o.end > 0 && o.code == op && o.db == k.db && bytes.Equal(o.name, k.name) {
+		r.Bytes = r.Bytes[:o.end-1]
+	} else {
+		k.Log(op)
+		r.open = openOperation{code: op, db: k.db, name: k.name}
+	}
+	r.Bytes = wire.AppendBool(r.Bytes, true)
+	return r
+}
+
+// EndItem ends what [Key.LogItem] started.
+func (r *Record) EndItem() {
+	r.Bytes = wire.AppendBool(r.Bytes, false)
+	r.open.end = len(r.Bytes)
+}
+
+// EndOperation keeps what the record has so far from changing.
+func (r *Record) EndOperation() { r.open.end = 0 }
+
+// ParseItems returns the parser of an operation that was logged with [Key.LogItem].
+func ParseItems[T any](read func(*wire.Reader) T, apply func(*Key, T) error) Parser {
+	return func(r *wire.Reader, op *Operation) {
+		items := *r
+		for r.Bool() {
+			read(r)
+		}
+		op.Apply = func(k *Key, _ []*Key) (err error) {
+			for r := items; err == nil && r.Bool(); {
+				err = apply(k, read(&r))
+			}
+			return err
+		}
+	}
 }
 
 // AddBytes adds p, after its length.
@@ -57,7 +111,7 @@ func (r *Record) AddBytes(p []byte) {
 func (k *Key) ClearForResult(op Opcode, sources []*Key, started time.Time, numbers ...uint64) *Record {
 	k.Change()
 	r := k.Log(op, numbers...)
-	r.ReplayTime += time.Since(started)
+	r.ReplayTime, r.LinksKeys = r.ReplayTime+time.Since(started), true
 	r.Bytes = binary.AppendUvarint(r.Bytes, uint64(len(sources)))
 	for _, source := range sources {
 		if r.Bytes = wire.AppendBool(r.Bytes, source.Exists()); source.Exists() {

@@ -19,8 +19,8 @@ type backlog struct {
 	gauge  quota.Gauge
 }
 
-// fill reads up to limit bytes from src, once, and reports whether it may have more.
-func (b *backlog) fill(src io.Reader, limit int) (open bool) {
+// fill reads up to limit bytes from src, once.
+func (b *backlog) fill(src io.Reader, limit int) error {
 	var block []byte
 	if last := len(b.blocks) - 1; last >= 0 && len(b.blocks[last]) < cap(b.blocks[last]) {
 		block, b.blocks = b.blocks[last], b.blocks[:last]
@@ -33,7 +33,7 @@ func (b *backlog) fill(src io.Reader, limit int) (open bool) {
 	}
 	b.size += n
 	b.gauge.Set(b.size)
-	return err == nil
+	return err
 }
 
 // take moves the oldest bytes into p.

@@ -37,6 +37,8 @@ type session interface {
 	Prefetch(requests [][][]byte)
 	ExecuteSome(requests [][][]byte) (done int)
 	AppendPushes()
+	Parked() bool
+	Publish()
 	Durable() bool
 	Sync() error
 	Sent()
@@ -62,6 +64,7 @@ type connection struct {
 
 	parsed  [][][]byte // commands that have yet to run
 	refusal error      // of the request after them
+	parked  bool       // the command before them waits
 
 	pollers *poller.Pool // nil if there are none
 	policy  attachPolicy
@@ -172,22 +175,29 @@ func (c *connection) runBatch(ctx context.Context) error {
 		case err != nil && errors.Is(err, c.refusal):
 			return c.refuse(ctx, err)
 		}
-		if err = cmp.Or(c.flush(ctx), err); err != nil || !more {
+		if err = cmp.Or(c.flush(ctx), err); err == nil && c.parked {
+			err = c.duplex.awaitWake()
+		}
+		if err != nil || !more {
 			return err
 		}
 	}
 }
 
 // execute runs buffered commands until none is left, or more must wait for the
-// replies to be sent. After an error it runs nothing and returns that again.
+// replies to be sent or a parked command to end. After an error it runs nothing and returns that again.
 func (c *connection) execute(ctx context.Context) (more bool, err error) {
 	started := time.Since(c.opened)
 	for exhausted := false; ; {
-		switch {
+		switch c.parked = c.session.Parked(); {
 		case c.session.Closing():
 			return false, errQuit
 		case ctx.Err() != nil:
 			return false, ctx.Err()
+		case c.parked:
+			c.session.AppendPushes()
+			c.session.Publish()
+			return true, nil
 		case c.replies.Len() >= maxPendingReplies:
 			return true, nil
 		case len(c.parsed) > 0:
@@ -220,7 +230,7 @@ func (c *connection) setLimits() (commands int) {
 
 // flush sends the pending replies, but only once what they reveal is durable.
 func (c *connection) flush(ctx context.Context) error {
-	if c.replies.Len() == 0 {
+	if c.replies.Len() == 0 && c.session.Durable() { // A client may write without replies.
 		return nil
 	}
 	if err := c.session.Sync(); err != nil {

@@ -30,6 +30,8 @@ func (*echoSession) Prefetch([][][]byte)   {}
 func (*echoSession) AppendPushes()         {}
 func (*echoSession) NeedsAuth() bool       { return false }
 func (*echoSession) Durable() bool         { return false }
+func (*echoSession) Parked() bool          { return false }
+func (*echoSession) Publish()              {}
 func (*echoSession) Idle()                 {}
 func (*echoSession) Sent()                 {}
 func (*echoSession) Touches(*prefetch.Set) {}

@@ -125,7 +125,7 @@ func (d *duplex) writeWhileReading(p []byte) (int, error) {
 func (d *duplex) readAhead(written <-chan struct{}) error {
 	for d.backlog.size < d.limit {
 		// An error other than the deadline comes again after the backlog.
-		if open := d.backlog.fill(d.Conn, d.limit-d.backlog.size); !open {
+		if d.backlog.fill(d.Conn, d.limit-d.backlog.size) != nil {
 			return nil
 		}
 	}
@@ -136,4 +136,19 @@ func (d *duplex) readAhead(written <-chan struct{}) error {
 		_ = d.Close()
 		return errBacklog
 	}
+}
+
+// awaitWake returns once the duplex is woken. It reads ahead meanwhile, which is the
+// only way to learn that the client has left.
+func (d *duplex) awaitWake() error {
+	_ = d.Conn.SetReadDeadline(time.Time{})
+	defer d.Conn.SetReadDeadline(d.readDeadline) //nolint:errcheck // as in writeWhileReading
+	for d.backlog.size < d.limit {
+		if err := d.backlog.fill(&d.waker, d.limit-d.backlog.size); errors.Is(err, wokenError{}) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return errBacklog
 }

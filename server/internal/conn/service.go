@@ -20,6 +20,8 @@ import (
 // ErrHeldMost is the reason that is logged for a client that was dropped to free memory.
 var ErrHeldMost = errors.New("clients held too much memory together, and this one held the most")
 
+var errTooSlow = errors.New("it left more than 32 MB of messages unread")
+
 // A Service serves the connections of one engine.
 type Service struct {
 	// LightBatch is the mean time of a batch below which a socket is attached to
@@ -75,8 +77,10 @@ func (s *Service) Serve(running context.Context, socket net.Conn, config *tls.Co
 	drop()
 	if c.account.Dropped() {
 		err = ErrHeldMost
+	} else if session.Client.TooSlow() {
+		err = errTooSlow
 	}
-	if errors.Is(err, resp.ErrHTTP) || errors.Is(err, errBacklog) || errors.Is(err, ErrHeldMost) {
+	if errors.Is(err, resp.ErrHTTP) || errors.Is(err, errTooSlow) || errors.Is(err, errBacklog) || errors.Is(err, ErrHeldMost) {
 		s.log.Warn("dropped a client", "client", socket.RemoteAddr(), "reason", err)
 	}
 }

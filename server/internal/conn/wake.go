@@ -89,5 +89,8 @@ func (w *waker) read(p []byte, deadline time.Time) (int, error) {
 	return n, err
 }
 
+// Read is read without a deadline.
+func (w *waker) Read(p []byte) (int, error) { return w.read(p, time.Time{}) }
+
 // longAgo is a deadline that ends a wait at once.
 func longAgo() time.Time { return time.Unix(1, 0) }

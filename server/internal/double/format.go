@@ -1,20 +1,24 @@
-package lua
+package double
 
 import (
 	"math"
 	"math/big"
 	"math/bits"
 	"strconv"
+	"sync"
 )
 
-// appendDouble writes a number as Redis does for a command's argument or a double
-// reply: with enough digits to read it back.
-func appendDouble(dst []byte, f float64) []byte {
-	if n := truncate(f); float64(n) == f && math.Abs(f) <= 1<<62 {
-		return strconv.AppendInt(dst, n, 10)
-	}
-	if !isFinite(f) {
-		return appendFloat(dst, f, 'g', 0)
+// Append writes a number that is not NaN, with enough digits to read it back.
+func Append(dst []byte, f float64) []byte {
+	switch {
+	case math.IsInf(f, 1):
+		return append(dst, "inf"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-inf"...)
+	case f == 0 && math.Signbit(f):
+		return append(dst, "-0"...)
+	case math.Abs(f) <= 1<<62 && f == math.Trunc(f):
+		return strconv.AppendInt(dst, int64(f), 10)
 	}
 	if f < 0 {
 		dst = append(dst, '-')
@@ -24,10 +28,10 @@ func appendDouble(dst []byte, f float64) []byte {
 	exponent := max(point-1, 1-point)
 	switch {
 	case scale >= 0 && exponent < len(digits)+7:
-		return appendRepeated(append(dst, digits...), '0', scale)
+		return append(append(dst, digits...), zeros[:scale]...)
 	case scale < 0 && (scale > -7 || exponent < 4):
 		if point <= 0 {
-			return append(appendRepeated(append(dst, "0."...), '0', -point), digits...)
+			return append(append(append(dst, "0."...), zeros[:-point]...), digits...)
 		}
 		return append(append(append(dst, digits[:point]...), '.'), digits[point:]...)
 	}
@@ -40,12 +44,8 @@ func appendDouble(dst []byte, f float64) []byte {
 	return strconv.AppendInt(dst, int64(point-1), 10)
 }
 
-func appendRepeated(dst []byte, c byte, n int) []byte {
-	for range n {
-		dst = append(dst, c)
-	}
-	return dst
-}
+// zeros are the most that stand beside the digits.
+const zeros = "0000000"
 
 // A powerOfTen is close to fraction << exponent, where fraction's top bit is set.
 type powerOfTen struct {
@@ -60,7 +60,8 @@ const (
 	powerCount  = 87
 )
 
-func powersOfTen() (powers [powerCount]powerOfTen) {
+var powersOfTen = sync.OnceValue(func() *[powerCount]powerOfTen {
+	powers := new([powerCount]powerOfTen)
 	for i := range powers {
 		power, _, _ := big.ParseFloat("1e"+strconv.Itoa(lowestPower+i*powerStep), 10, 64, big.ToNearestEven)
 		exponent := power.MantExp(nil) - 64
@@ -68,7 +69,7 @@ func powersOfTen() (powers [powerCount]powerOfTen) {
 		powers[i] = powerOfTen{fraction, exponent}
 	}
 	return powers
-}
+})
 
 // grisu returns digits such that f is digits × 10^scale. It is Loitsch's Grisu2,
 // which Redis uses. strconv finds other digits for some numbers, and a number that
@@ -121,15 +122,15 @@ func scaledInterval(f float64) (low, exact, high uint64, point, scale int) {
 	}
 
 	i := (int(float64(-exponent-powerCount)*(math.Ln2/math.Ln10)) - lowestPower) / powerStep
-	for {
-		switch point = -(exponent + library.tens[i].exponent + 64); {
+	for tens := powersOfTen(); ; {
+		switch point = -(exponent + tens[i].exponent + 64); {
 		case point > 60:
 			i++
 		case point < 32:
 			i--
 		default:
 			times := func(n uint64) uint64 {
-				hi, lo := bits.Mul64(n, library.tens[i].fraction)
+				hi, lo := bits.Mul64(n, tens[i].fraction)
 				return hi + lo>>63
 			}
 			return times(low) + 1, times(exact), times(high) - 1, point, -(lowestPower + i*powerStep)

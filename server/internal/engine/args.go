@@ -1,6 +1,11 @@
 package engine
 
-import "github.com/bitroll/bitroll/server/internal/resp"
+import (
+	"math"
+	"time"
+
+	"github.com/bitroll/bitroll/server/internal/resp"
+)
 
 // Is reports whether arg is the upper-case keyword in any letter case.
 // Unlike bytes.EqualFold it ignores the case of ASCII letters only, so "ſet" is not SET.
@@ -47,6 +52,31 @@ func ParseDatabase(arg []byte, databases int) (int, error) {
 }
 
 const (
-	ErrDatabaseRange Error = "ERR DB index is out of range"
-	errInt32Range    Error = "ERR value is out of range, value must between -2147483648 and 2147483647"
+	ErrDatabaseRange   Error = "ERR DB index is out of range"
+	errInt32Range      Error = "ERR value is out of range, value must between -2147483648 and 2147483647"
+	errAsymmetric      Error = "ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807"
+	ErrTimeoutRange    Error = "ERR timeout is out of range"
+	errNegativeTimeout Error = "ERR timeout is negative"
 )
+
+// ParseSymmetric reads an integer whose negative is one too.
+func ParseSymmetric(arg []byte) (int64, error) {
+	n, err := ParseInt(arg)
+	if n == math.MinInt64 {
+		return 0, errAsymmetric
+	}
+	return n, err
+}
+
+// AddInt returns the sum of two integers, and whether that fits.
+func AddInt(a, b int64) (sum int64, fits bool) { return a + b, (a+b < a) == (b < 0) }
+
+// Timeout checks the milliseconds of a command that blocks.
+func Timeout(millis int64) (time.Duration, error) {
+	if millis < 0 {
+		return 0, errNegativeTimeout
+	} else if millis > math.MaxInt64-time.Now().UnixMilli() {
+		return 0, ErrTimeoutRange
+	}
+	return time.Duration(min(millis, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond, nil
+}

@@ -43,6 +43,9 @@ func (c *Call) Zone() *zones.Server { return &c.Engine.zone }
 // MaxReplyBytes returns the size beyond which a handler should give up with ErrReplyTooLong.
 func (c *Call) MaxReplyBytes() int { return c.Engine.bounds.replies }
 
+// InTransaction reports whether the command is part of an EXEC or a script.
+func (c *Call) InTransaction() bool { return c.Session.queue.open || c.Session.guest.running }
+
 // CloseConnection ends the connection once the pending replies are sent.
 func (c *Call) CloseConnection() { c.closing = true }
 
@@ -111,7 +114,7 @@ func (c *Call) Detach(value *bitmap.Bitmap, start, n uint64) (*bitmap.Bitmap, er
 
 // Streams reports whether n bytes are better produced while they are sent.
 func (c *Call) Streams(n uint64) bool {
-	return n > stored.MaxShort && (n > MaxCopyBytes || c.Reply.Len() > maxCopiedReplies)
+	return n > stored.MaxShort && !c.Session.guest.running && (n > MaxCopyBytes || c.Reply.Len() > maxCopiedReplies)
 }
 
 // Expand returns n of a value's bytes, valid until the next call.

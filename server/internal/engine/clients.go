@@ -15,7 +15,7 @@ import (
 type Peer struct {
 	Addr, LocalAddr string
 	Unix            bool
-	// Wake asks for a call to Session.AppendPushes.
+	// Wake asks for calls to Session.AppendPushes and Session.Parked.
 	Wake func()
 	// Drop ends the connection.
 	Drop func()
@@ -30,6 +30,7 @@ type Client struct {
 	Connected time.Duration // on the registry's clock
 	idleSince atomic.Int64  // likewise, or busy
 	dropped   atomic.Bool
+	outbox    outbox
 
 	mu     sync.Mutex
 	status ClientStatus // as of the session's last replies
@@ -39,13 +40,18 @@ const busy = -1
 
 // ClientStatus is what changes about a client.
 type ClientStatus struct {
-	Name, LibName, LibVersion string
-	Last                      *Command
-	Commands                  int64
-	DB, Protocol, Watched     int
-	Queued, QueuedBytes       int // queued is -1 outside MULTI
-	Tracking, Broadcast       bool
+	Name, LibName, LibVersion                       string
+	Last                                            *Command
+	Commands                                        int64
+	DB, Protocol, Watched                           int
+	Queued, QueuedBytes                             int   // queued is -1 outside MULTI
+	Redirect                                        int64 // who gets its invalidations: -1 for nobody, and 0 for itself
+	Subscriptions                                   [audiences]int
+	Broadcast, Parked, Monitoring, NoEvict, NoTouch bool
 }
+
+// Subscribed reports whether the client has subscribed to anything.
+func (s *ClientStatus) Subscribed() bool { return s.Subscriptions != [audiences]int{} }
 
 func (c *Client) Status() ClientStatus {
 	c.mu.Lock()
@@ -103,6 +109,14 @@ func (r *Registry) remove(c *Client) {
 	defer r.mu.Unlock()
 	r.totals.addWork(c.Status(), c.Peer)
 	delete(r.clients, c.ID)
+	c.dropped.Store(true)
+}
+
+// find returns a connected client, or nil.
+func (r *Registry) find(id int64) *Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.clients[id]
 }
 
 // List returns the clients that are not on their way out, oldest first.
@@ -117,9 +131,9 @@ func (r *Registry) List() []*Client {
 
 // ClientStats counts the clients and their work.
 type ClientStats struct {
-	Connected, Tracking, Watching int64 // now
-	Accepted, Rejected, Commands  int64 // since the start
-	Received, Sent                int64 // bytes, likewise
+	Connected, Tracking, Watching, Subscribed, Parked int64 // now
+	Accepted, Rejected, Commands                      int64 // since the start
+	Received, Sent                                    int64 // bytes, likewise
 
 	Memory  int64 // of their large requests and replies, now
 	Evicted int64 // dropped because all together held too much memory
@@ -146,7 +160,10 @@ func (r *Registry) stats() ClientStats {
 			continue
 		}
 		stats.Connected++
-		if status.Tracking {
+		if status.Subscribed() {
+			stats.Subscribed++
+		}
+		if status.Redirect >= 0 {
 			stats.Tracking++
 		}
 		if status.Watched > 0 {
@@ -157,7 +174,7 @@ func (r *Registry) stats() ClientStats {
 }
 
 // DropIdleClients ends the connections that have waited for input for longer
-// than the timeout, if one is set.
+// than the timeout, if one is set. Those that wait for messages stay.
 func (e *Engine) DropIdleClients() {
 	timeout := e.Settings.Timeout()
 	if timeout == 0 {
@@ -165,7 +182,7 @@ func (e *Engine) DropIdleClients() {
 	}
 	now := e.Clients.Clock()
 	for _, c := range e.Clients.List() {
-		if c.IdleFor(now) > timeout {
+		if status := c.Status(); c.IdleFor(now) > timeout && !status.Subscribed() && !status.Monitoring {
 			c.Drop()
 		}
 	}

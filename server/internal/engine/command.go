@@ -19,9 +19,10 @@ type Command struct {
 	Run     Handler
 	// Harmless, if set, tells from a write's arguments that this call only reads.
 	Harmless func(args [][]byte) bool
-	// Prefetch, if set, is told the second arguments of a series of commands on
-	// one key before they run. It affects nothing but speed.
-	Prefetch func(c *Call, key []byte, items [][]byte)
+	// Prefetch, if set, is told the items of a series of commands on one key before they
+	// run. An item follows the key, after ItemAfter arguments. It affects nothing but speed.
+	Prefetch  func(c *Call, key []byte, items [][]byte)
+	ItemAfter int
 
 	// A container runs the subcommand that its first argument names. The table
 	// adds HELP. Its own handler, if it has one, serves a call without arguments.
@@ -40,22 +41,29 @@ type Command struct {
 type Handler func(c *Call, args [][]byte) error
 
 // Flags tell dispatch how to run a command.
-type Flags uint16
+type Flags uint32
 
 const (
-	Write         Flags = 1 << iota // may change the keyspace
-	ReadOnly                        // reads the keyspace and never changes it
-	Fast                            // takes constant or logarithmic time
-	Instant                         // does so little that reading the clock for the slow log would add a tenth
-	WholeDatabase                   // claims the selected database: against writers if ReadOnly, else against everybody
-	WholeStore                      // claims every database likewise
-	ReadsUnnamed                    // looks at keys that it does not name, so inside MULTI it claims their database
-	NoMulti                         // is refused inside MULTI, whose claims it would wait for
-	Immediate                       // runs at once inside MULTI
-	Admin                           // concerns the whole server; COMMAND tells clients so
-	NoAuth                          // runs before AUTH
-	Secret                          // may carry a password, so it stays out of the slow log
-	Expands                         // a write that can take far more memory than its request
+	Write          Flags = 1 << iota // may change the keyspace
+	ReadOnly                         // reads the keyspace and never changes it
+	Fast                             // takes constant or logarithmic time
+	Instant                          // does so little that reading the clock for the slow log would add a tenth
+	WholeDatabase                    // claims the selected database: against writers if ReadOnly, else against everybody
+	WholeStore                       // claims every database likewise
+	ReadsUnnamed                     // looks at keys that it does not name, so inside MULTI it claims their database
+	NoMulti                          // is refused inside MULTI, whose claims it would wait for
+	Immediate                        // runs at once inside MULTI
+	Admin                            // concerns the whole server; COMMAND tells clients so
+	NoAuth                           // runs before AUTH
+	Secret                           // may carry a password, so it stays out of the slow log
+	Expands                          // a write that can take far more memory than its request
+	Alters                           // is no write, but has an effect that a read-only script must not have
+	Blocks                           // may call Await
+	Scripted                         // runs a script, through Host
+	NoScript                         // is refused inside a script, as are Admin, NoMulti, Immediate and NoAuth
+	ForSubscribers                   // runs on a RESP2 connection that has subscribed
+	Pushes                           // replies with pushes, which CLIENT REPLY does not silence
+	Peeks                            // does not end a key's idle time
 )
 
 // Accepts reports whether a request of n words, the name included, has the right arity.
@@ -103,6 +111,11 @@ func WritesKey(at int) []KeyRange { return []KeyRange{{First: at, Last: at, Acce
 
 func ReadsKeysFrom(at int) []KeyRange { return []KeyRange{{First: at, Last: -1, Access: storage.Read}} }
 
+// CountedKeys declares the keys that follow their number, which is at that place.
+func CountedKeys(countAt int, access storage.Access) []KeyRange {
+	return []KeyRange{{First: countAt + 1, Counted: true, Access: access}}
+}
+
 func WritesKeysFrom(at int) []KeyRange {
 	return []KeyRange{{First: at, Last: -1, Access: storage.Write}}
 }
@@ -124,7 +137,7 @@ func (r *KeyRange) In(request [][]byte) [][]byte {
 }
 
 func (cmd *Command) usesOneKey() bool {
-	return cmd.Flags&(Write|ReadOnly) != 0 && len(cmd.Keys) == 1 &&
+	return cmd.Flags&(Write|ReadOnly) != 0 && cmd.Flags&Blocks == 0 && len(cmd.Keys) == 1 &&
 		cmd.Keys[0].First == 1 && cmd.Keys[0].Last == 1 && cmd.Keys[0].Database == nil
 }
 
@@ -147,17 +160,20 @@ func (cmd *Command) eachKey(request [][]byte, db, databases int, visit func(db i
 	}
 }
 
+func (cmd *Command) databaseAccess() storage.Access {
+	if cmd.Flags&Write != 0 {
+		return storage.Write
+	}
+	return storage.Read
+}
+
 func (s *Session) declareKeys(cmd *Command, request [][]byte, db int) {
 	tx := s.call.Tx
 	if cmd.oneKey {
 		tx.Declare(db, request[1], cmd.Keys[0].Access)
 		return
 	}
-	access := storage.Read
-	if cmd.Flags&Write != 0 {
-		access = storage.Write
-	}
-	switch {
+	switch access := cmd.databaseAccess(); {
 	case cmd.Flags&WholeStore != 0:
 		for each := range s.call.Databases {
 			tx.DeclareDatabase(each, access)

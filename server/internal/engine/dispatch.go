@@ -3,19 +3,24 @@ package engine
 import (
 	"bytes"
 
+	"github.com/bitroll/bitroll/server/internal/resp"
+
 	"github.com/bitroll/bitroll/storage"
 )
 
 const (
 	errNoAuth  Error = "NOAUTH Authentication required."
 	errNoMulti Error = "ERR Command not allowed inside a transaction"
+	errMonitor Error = "ERR Replica can't interact with the keyspace" // Redis counts monitors as replicas.
 )
 
 // Execute runs one request, a command's name and then its arguments, and
 // appends the reply. It keeps no reference to the request.
 func (s *Session) Execute(request [][]byte) {
 	s.AppendPushes()
-	switch cmd, err := s.admit(request); {
+	start := s.call.Reply.Mark()
+	cmd, err := s.admit(request)
+	switch {
 	case err != nil:
 		s.reject(cmd, err)
 	case s.queue.open && cmd.Flags&Immediate == 0:
@@ -23,9 +28,46 @@ func (s *Session) Execute(request [][]byte) {
 	default:
 		s.perform(cmd, request, false)
 	}
+	if s.silence != Replying {
+		s.keepSilence(start, err == nil && cmd.Flags&Pushes != 0 && !s.queue.open)
+	}
+	if s.parking.ready != nil {
+		s.serveReady()
+	}
 	// CLIENT CACHING covers the next command, or the next whole transaction.
 	if s.tracker != nil && !s.queue.open && !Is(request[0], "CLIENT") {
 		s.tracker.caching = false
+	}
+}
+
+// Silence is which replies a client does without.
+type Silence uint8
+
+// The modes of CLIENT REPLY.
+const (
+	Replying Silence = iota
+	Silent
+	SkippingNext
+	skipping
+)
+
+// SetSilence is CLIENT REPLY.
+func (s *Session) SetSilence(mode Silence) {
+	if s.silence != Silent || mode != SkippingNext {
+		s.silence = mode
+	}
+}
+
+// keepSilence takes back a command's reply.
+func (s *Session) keepSilence(start resp.Mark, pushed bool) {
+	if !pushed {
+		s.call.Reply.Rewind(start)
+	}
+	switch s.silence {
+	case SkippingNext:
+		s.silence = skipping
+	case skipping:
+		s.silence = Replying
 	}
 }
 
@@ -40,6 +82,10 @@ func (s *Session) admit(request [][]byte) (*Command, error) {
 		return cmd, errNoAuth
 	case s.queue.open && cmd.Flags&NoMulti != 0:
 		return cmd, errNoMulti
+	case s.Subscribed() && cmd.Flags&ForSubscribers == 0:
+		return cmd, Error("ERR Can't execute '" + cmd.Label + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")
+	case s.monitoring && cmd.Flags&(Write|ReadOnly|Alters) != 0:
+		return cmd, errMonitor
 	}
 	return cmd, nil
 }
@@ -64,27 +110,54 @@ func (s *Session) perform(cmd *Command, request [][]byte, claimed bool) {
 	reply := s.call.Reply
 	start := reply.Mark()
 	s.startTiming(cmd, request)
+	if cmd.Flags&Scripted != 0 { // Its commands follow it.
+		s.showMonitors(cmd, request)
+	}
 	var err error
-	switch {
-	case claimed || cmd.Flags&(Write|ReadOnly) == 0:
+	switch tx := s.call.Tx; {
+	case claimed || cmd.Flags&(Write|ReadOnly|Blocks) == 0:
 		err = s.handle(cmd, request)
 	case cmd.oneKey && cmd.onlyReads(request) && s.tracker == nil: // Tracking must begin under a claim.
-		err = s.call.Tx.Glance(s.db, request[1], func() error { return s.runBounded(cmd, request) })
+		s.countAsUse(cmd)
+		err = tx.Glance(s.db, request[1], func() error { return s.runBounded(cmd, request) })
+	case cmd.Flags&Scripted != 0:
+		err = s.runUndoable(cmd.databaseAccess(), func() { s.declareKeys(cmd, request, s.db) }, func() error { return s.handle(cmd, request) })
 	default:
 		s.declareKeys(cmd, request, s.db)
-		err = s.call.Tx.Run(s.db, func() error { return s.handle(cmd, request) })
+		err = tx.Run(s.db, func() error {
+			if cmd.Flags&Blocks != 0 {
+				return s.handleOrPark(cmd, request)
+			}
+			return s.handle(cmd, request)
+		})
 		s.endTrackedRun()
+	}
+	if claimed && s.guest.outgrown() { // The whole transaction will run again.
+		return
 	}
 	if err != nil {
 		reply.Rewind(start)
 		reply.Error(errorText(err))
 		s.meter.countFailure(cmd)
 	}
+	if cmd.Flags&Scripted == 0 {
+		s.showMonitors(cmd, request)
+	}
 	s.processed++
 	s.meter.count(cmd, s.endTiming(cmd, request))
 }
 
+func (s *Session) countAsUse(cmd *Command) {
+	if cmd.Flags&(Write|ReadOnly) != 0 && cmd.Flags&Peeks == 0 && !s.NoTouch {
+		s.call.Tx.CountAsUse()
+	}
+}
+
 func (s *Session) handle(cmd *Command, request [][]byte) error {
+	if cmd.Flags&Scripted != 0 { // What follows is for each of its commands.
+		return cmd.Run(&s.call, request[cmd.Words:])
+	}
+	s.countAsUse(cmd)
 	if s.tracker != nil {
 		s.track(cmd, request)
 	}
@@ -95,7 +168,11 @@ func (s *Session) handle(cmd *Command, request [][]byte) error {
 	default:
 		cmd.eachKey(request, s.db, s.call.Databases, func(db int, key []byte, _ storage.Access) { s.call.Tx.CountRead(db, key) })
 	}
-	return s.runBounded(cmd, request)
+	err := s.runBounded(cmd, request)
+	if cmd.Flags&Write != 0 && s.call.Engine.waiters.parked.Load() > 0 {
+		s.noteWritten(cmd, request, s.db)
+	}
+	return err
 }
 
 // maxSeriesReplies ends a series early, so that the connection can send replies.
@@ -128,7 +205,7 @@ func (s *Session) ExecuteSome(requests [][][]byte) (done int) {
 func sameKey(a, b [][]byte) bool { return len(a) > 1 && len(b) > 1 && bytes.Equal(a[1], b[1]) }
 
 func (s *Session) findSeries(requests [][][]byte) bool {
-	if s.queue.open || s.tracker != nil || s.NeedsAuth() {
+	if s.queue.open || s.tracker != nil || s.NeedsAuth() || s.silence != Replying || s.monitoring || s.Subscribed() {
 		return false
 	}
 	run := &s.series
@@ -152,7 +229,7 @@ func (s *Session) runSeries(requests [][][]byte) (done int) {
 	tx.Declare(s.db, requests[0][1], s.series.access)
 	err := tx.Run(s.db, func() error {
 		s.prefetchSeries(requests[:len(commands)])
-		for ; done < len(commands) && (done == 0 || reply.Len() < maxSeriesReplies); done++ {
+		for ; done < len(commands) && (done == 0 || reply.Len() < maxSeriesReplies && s.parking.ready == nil); done++ {
 			s.last = commands[done]
 			s.perform(s.last, requests[done], true)
 		}
@@ -163,6 +240,7 @@ func (s *Session) runSeries(requests [][][]byte) (done int) {
 		s.processed = processed
 		return 0
 	}
+	s.serveReady()
 	return done
 }
 
@@ -173,9 +251,9 @@ func (s *Session) prefetchSeries(requests [][][]byte) {
 		return
 	}
 	items := s.series.items[:0]
-	for _, request := range requests {
-		if len(request) > 2 {
-			items = append(items, request[2])
+	for i, request := range requests {
+		if at := 2 + s.series.commands[i].ItemAfter; at < len(request) {
+			items = append(items, request[at])
 		}
 	}
 	prefetch(&s.call, requests[0][1], items)

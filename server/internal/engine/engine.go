@@ -1,11 +1,12 @@
 // Package engine runs requests against a store. It owns the command table,
-// dispatch, sessions, MULTI and WATCH, tracking, the live settings and the
-// statistics. It knows no command family and touches no socket.
+// dispatch, sessions, MULTI and WATCH, tracking, messages, parked commands, the
+// commands of scripts, the live settings and the statistics. It knows no command
+// family and touches no socket.
 //
 // A family declares each [Command] once, beside its handler. A [Session] finds
 // the declaration, checks the arity, claims the declared keys and calls the
 // handler inside a transaction. The handler only parses, acts and replies.
-// Transactions have no rollback, so it checks all its arguments before its
+// A failed command is not undone, so it checks all its arguments before its
 // first write.
 //
 // The only commands declared here are those that steer dispatch itself: MULTI,
@@ -33,7 +34,12 @@ type Engine struct {
 	launch   launch
 	Slowlog  *Slowlog
 	Clients  *Registry
+	Hub      Hub
 	bounds   bounds
+
+	waiters  waiters
+	monitors monitors
+	guests   guests
 
 	clientMemory *quota.Pool
 
@@ -46,7 +52,7 @@ func New(store *storage.Store, declared []Command, opts Options) *Engine {
 	opts = opts.withDefaults()
 	settings, commands := newSettings(opts), newTable(declared)
 	return &Engine{
-		Store: store, zone: zones.NewServer(opts.Zone, opts.LeaveZonesOpen), Commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes},
+		Store: store, zone: zones.NewServer(opts.Zone, opts.LeaveZonesOpen), Commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes, scriptTime: maxScriptTime},
 		Clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), Settings: settings, Slowlog: &Slowlog{settings: settings, now: opts.Now},
 		clientMemory: quota.NewPool(cmp.Or(opts.ClientMemory, max(minClientMemory, store.Stats().MaxMemory))),
 		usageBooks:   newUsageBooks(len(commands.everyCommand())),
@@ -55,6 +61,9 @@ func New(store *storage.Store, declared []Command, opts Options) *Engine {
 
 // Now reads the server's clock.
 func (e *Engine) Now() time.Time { return e.options.Now() }
+
+// Log returns where the server writes its messages.
+func (e *Engine) Log() *slog.Logger { return e.options.Log }
 
 // Shutdown starts to stop the server, and does not wait.
 func (e *Engine) Shutdown() { e.options.Shutdown() }
@@ -70,6 +79,7 @@ type Options struct {
 	SlowlogMicros *int
 	SlowlogLength *int
 	Version       string
+	Log           *slog.Logger
 	LogLevel      *slog.LevelVar
 	Config        map[string]string
 	// ClientMemory, if set, replaces the usual limit on what all clients hold together.
@@ -81,7 +91,7 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.Version = cmp.Or(o.Version, "dev")
+	o.Version, o.Log = cmp.Or(o.Version, "dev"), cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	if o.Now == nil {
 		o.Now = time.Now
 	}

@@ -18,6 +18,10 @@ func (e Error) Error() string { return string(e) }
 const (
 	ErrSyntax        Error = "ERR syntax error"
 	ErrNotInteger    Error = "ERR value is not an integer or out of range"
+	ErrOverflow      Error = "ERR increment or decrement would overflow"
+	ErrNotFloat      Error = "ERR value is not a valid float"
+	ErrNotFinite     Error = "ERR increment would produce NaN or Infinity"
+	ErrNoSuchKey     Error = "ERR no such key"
 	ErrNegativeLimit Error = "ERR LIMIT can't be negative"
 	ErrWrongType     Error = "WRONGTYPE Operation against a key holding the wrong kind of value"
 )

@@ -11,6 +11,8 @@ func (e *Engine) LimitReplies(bytes int) { e.bounds.replies = bytes }
 
 func (e *Engine) LimitGrowth(bytes int) { e.bounds.growth = bytes }
 
+func (e *Engine) LimitScriptTime(d time.Duration) { e.bounds.scriptTime = d }
+
 func (e *Engine) ClientPool() *quota.Pool { return e.clientMemory }
 
 func (s *Session) TrackedKeys() int { return s.tracker.watcher.Len() }
@@ -40,7 +42,11 @@ const (
 	ErrPrefixLimit    = errPrefixLimit
 	ErrPrefixNoBcast  = errPrefixNoBcast
 	ErrQueueFull      = errQueueFull
-	ErrRedirect       = errRedirect
+	ErrNoTarget       = errNoTarget
+	ErrScriptTime     = errScriptTime
+	ErrScriptGrowth   = errScriptGrowth
+	ErrScriptKilled   = errScriptKilled
+	MaxOutboxBytes    = maxOutboxBytes
 	ErrSwitchBcast    = errSwitchBcast
 	ErrSwitchOpt      = errSwitchOpt
 	MaxCopiedReplies  = maxCopiedReplies

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"time"
 
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/server/internal/quota"
@@ -21,8 +22,11 @@ const (
 	errGrowth       Error = "ERR its writes exceed the limit of 1 GB of memory; split it"
 )
 
-// bounds limits the memory that a small request can stand for.
-type bounds struct{ replies, growth int }
+// bounds limits the memory and time that a small request can stand for.
+type bounds struct {
+	replies, growth int
+	scriptTime      time.Duration
+}
 
 // runBounded refuses a command whose reply does not fit. A write is exempt,
 // since its reply may be the only copy of what it removed.
@@ -46,28 +50,31 @@ func (s *Session) runBounded(cmd *Command, request [][]byte) error {
 	return err
 }
 
-// runWithinGrowth runs the queued commands, and undoes them if they take too much memory.
+// runWithinGrowth runs the queued commands, until they take too much memory or a script
+// needs more keys.
 func (s *Session) runWithinGrowth() error {
-	db, grown := s.db, 0
-	return s.call.Tx.Tentatively(func() error {
-		for cmd, request := range s.queue.all {
-			grown -= s.heldByWrite(cmd, request)
-			s.performQueued(cmd, request)
-			if grown += s.heldByWrite(cmd, request); grown > s.call.Engine.bounds.growth {
-				s.db = db
-				return errGrowth
-			}
+	grown := 0
+	for cmd, request := range s.queue.all {
+		replies := s.call.Reply.Held()
+		grown -= s.heldByKeys(cmd, request)
+		if s.performQueued(cmd, request); s.guest.outgrown() {
+			return errReach
 		}
-		return nil
-	})
+		if grown += s.heldByKeys(cmd, request); cmd.Flags&Write != 0 {
+			grown += s.call.Reply.Held() - replies
+		}
+		if grown > s.call.Engine.bounds.growth {
+			return errGrowth
+		}
+	}
+	return nil
 }
 
-// heldByWrite returns the memory of all that a write can enlarge: its keys and the replies.
-func (s *Session) heldByWrite(cmd *Command, request [][]byte) int {
+// heldByKeys returns the memory of the keys that a write can enlarge.
+func (s *Session) heldByKeys(cmd *Command, request [][]byte) (held int) {
 	if cmd.Flags&Write == 0 {
 		return 0
 	}
-	held := s.call.Reply.Held()
 	cmd.eachKey(request, s.db, s.call.Databases, func(db int, key []byte, access storage.Access) {
 		if access == storage.Write {
 			held += s.call.Tx.KeyIn(db, key).Held()
@@ -92,7 +99,14 @@ type clientMemory struct {
 func (s *Session) openAccount(drop func()) {
 	account := s.call.Engine.clientMemory.Open(drop)
 	s.memory = clientMemory{account, account.NewGauge(), account.NewLease()}
+	s.Client.outbox.gauge = account.NewGauge()
 	s.call.Reply.Grew = func() bool { s.weigh(); return !account.Dropped() }
+}
+
+// SetNoEvict keeps the client from being dropped when all together hold too much memory.
+func (s *Session) SetNoEvict(on bool) {
+	s.noEvict = on
+	s.memory.account.Protect(on)
 }
 
 // Account returns where the connection reports its own buffers, after Connect.
@@ -107,7 +121,7 @@ func (s *Session) Sent() {
 }
 
 func (s *Session) weigh() {
-	s.memory.buffers.Set(s.call.Reply.Unshared() + s.queue.size + s.watches.size + s.tracker.size())
+	s.memory.buffers.Set(s.call.Reply.Unshared() + s.queue.size + s.watches.size + s.subscriptions.size + s.tracker.size())
 }
 
 // leaseFor returns the lease under which a reply of n bytes shares a value's

@@ -77,7 +77,7 @@ func TransactionCommands() []Command {
 		Name:    "UNWATCH",
 		Summary: "Stops watching keys.",
 		Arity:   1,
-		Flags:   Fast,
+		Flags:   Fast | NoScript,
 		Run:     unwatchKeys,
 		Example: `
 			> WATCH online
@@ -126,9 +126,15 @@ func execQueued(c *Call, _ [][]byte) error {
 	if s.queue.doomed {
 		return errExecDoomed
 	}
-	s.declareQueued()
-	err := c.Tx.Run(s.db, s.runQueued)
-	s.endTrackedRun()
+	var err error
+	if s.queue.undoable() {
+		err = s.runUndoable(storage.Write, s.declareQueued, s.runQueued)
+	} else {
+		s.declareQueued()
+		err = c.Tx.Run(s.db, s.runQueued)
+		s.announcements, s.announced = nil, 0
+		s.endTrackedRun()
+	}
 	s.stopwatch.stop() // the slow log has the queued commands, not EXEC
 	if err != nil {
 		return execAborted(err)
@@ -169,7 +175,7 @@ func (s *Session) runQueued() error {
 	}
 	s.stopwatch.stop()
 	s.call.Reply.Array(len(s.queue.commands))
-	if s.queue.expanding > 1 { // one alone takes no more than it would outside MULTI
+	if s.queue.undoable() {
 		return s.runWithinGrowth()
 	}
 	for cmd, request := range s.queue.all {
@@ -206,7 +212,8 @@ type queue struct {
 	open   bool
 	doomed bool // a command was refused, so EXEC will be too
 
-	expanding  int  // commands with the flag Expands
+	expanding  int // commands with the flag Expands
+	scripted   bool
 	overflowed bool // a reply of the running EXEC did not fit
 
 	commands []queuedCommand
@@ -220,6 +227,10 @@ type queuedCommand struct {
 	end int // of its arguments in args
 }
 
+// undoable reports whether EXEC may have to be undone. One command that expands takes
+// no more memory than it would outside MULTI.
+func (q *queue) undoable() bool { return q.expanding > 1 || q.scripted }
+
 // add reports false, and adds nothing, if the queue would outgrow limit.
 func (q *queue) add(cmd *Command, request [][]byte, limit int) bool {
 	bytes := 0
@@ -230,7 +241,7 @@ func (q *queue) add(cmd *Command, request [][]byte, limit int) bool {
 	if size > limit-q.size {
 		return false
 	}
-	q.size += size
+	q.size, q.scripted = q.size+size, q.scripted || cmd.Flags&Scripted != 0
 	if cmd.Flags&Expands != 0 {
 		q.expanding++
 	}

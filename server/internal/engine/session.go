@@ -14,11 +14,20 @@ type Session struct {
 	db                        int
 	authenticated             bool
 	Name, LibName, LibVersion string
+	NoTouch                   bool // its commands leave the keys' idle time
+	noEvict, monitoring       bool
+	silence                   Silence
 
 	queue   queue
 	series  series
 	watches watchList
 	tracker *tracker // nil if tracking is off
+
+	subscriptions subscriptions
+	announcements []announcement
+	announced     int // their size
+	parking       parking
+	guest         Guest
 
 	Download Download
 	memory   clientMemory
@@ -33,7 +42,7 @@ type Session struct {
 func (e *Engine) NewSession(w *resp.Writer) *Session {
 	s := &Session{
 		commands:      e.Commands,
-		Client:        &Client{ID: e.Clients.lastID.Add(1), Connected: e.Clients.Clock()},
+		Client:        &Client{ID: e.Clients.lastID.Add(1), Connected: e.Clients.Clock(), Peer: Peer{Wake: func() {}, Drop: func() {}}},
 		authenticated: e.Settings.Password() == "",
 		stopwatch:     stopwatch{skip: sampleGap()},
 	}
@@ -43,17 +52,17 @@ func (e *Engine) NewSession(w *resp.Writer) *Session {
 }
 
 // NewLocalSession returns a session for the program that embeds the server. It
-// needs no password, and is not among the clients.
-func (e *Engine) NewLocalSession(w *resp.Writer) *Session {
+// needs no password, and is not among the clients. wake is its [Peer.Wake].
+func (e *Engine) NewLocalSession(w *resp.Writer, wake func()) *Session {
 	s := e.NewSession(w)
-	s.authenticated, s.Client.Peer = true, Peer{Addr: "local:0", LocalAddr: "local:0", Wake: func() {}, Drop: func() {}}
+	s.authenticated, s.Client.Peer = true, Peer{Addr: "local:0", LocalAddr: "local:0", Wake: wake, Drop: func() {}}
 	return s
 }
 
 // Pristine reports whether a local session is still as good as a new one.
 func (s *Session) Pristine() bool {
 	return s.db == 0 && s.authenticated && s.Name == "" && s.LibName == "" && s.LibVersion == "" && len(s.watches.keys) == 0 &&
-		s.tracker == nil && s.call.Reply.Protocol() == 2 && !s.InTransaction() && !s.Closing() && !s.Download.active()
+		!s.NoTouch && !s.noEvict && s.tracker == nil && s.call.Reply.Protocol() == 2 && !s.InTransaction() && !s.Closing() && !s.Download.active()
 }
 
 // CountLocalCommands adds what a local session has run to the server's total.
@@ -110,8 +119,10 @@ func (s *Session) Closing() bool { return s.call.closing }
 
 // Close ends the session, which must not be used again.
 func (s *Session) Close() {
+	s.Abandon()
 	s.watches.reset()
 	s.stopTracking()
+	s.endMessages()
 	s.Download.End()
 	s.Publish()
 	s.Sent()
@@ -129,7 +140,11 @@ func (s *Session) Publish() {
 		Name: s.Name, LibName: s.LibName, LibVersion: s.LibVersion,
 		Last: s.last, Commands: s.processed, DB: s.db, Protocol: s.call.Reply.Protocol(),
 		Queued: -1, QueuedBytes: s.queue.size, Watched: len(s.watches.keys),
-		Tracking: s.tracker != nil, Broadcast: s.tracker != nil && s.tracker.broadcast,
+		Redirect: s.tracker.redirection(), Broadcast: s.tracker != nil && s.tracker.broadcast,
+		Parked: s.parking.waiter != nil, Monitoring: s.monitoring, NoEvict: s.noEvict, NoTouch: s.NoTouch,
+	}
+	for a, names := range s.subscriptions.names {
+		status.Subscriptions[a] = len(names)
 	}
 	if s.queue.open {
 		status.Queued = len(s.queue.commands)
@@ -142,13 +157,16 @@ func (s *Session) Publish() {
 // Select chooses the database of the commands that follow. It must exist.
 func (s *Session) Select(db int) { s.db = db }
 
-// Tracking reports whether CLIENT TRACKING is on.
-func (s *Session) Tracking() bool { return s.tracker != nil }
+// TracksItself reports whether CLIENT TRACKING is on, without REDIRECT.
+func (s *Session) TracksItself() bool { return s.tracker.redirection() == 0 }
 
 // Reset returns the session to the state in which a client connects.
 func (s *Session) Reset() {
 	s.endTransaction()
 	s.stopTracking()
+	s.endMessages()
+	s.SetNoEvict(false)
+	s.NoTouch, s.silence = false, Replying
 	s.db, s.Name, s.authenticated = 0, "", s.call.Engine.Settings.Password() == ""
 	s.call.Reply.SetProtocol(2)
 }

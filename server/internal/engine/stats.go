@@ -40,7 +40,7 @@ type ProcessStats struct {
 func (e *Engine) Stats() Stats {
 	now, clients := e.Now(), e.Clients.stats()
 	held, evicted := e.clientMemory.Stats()
-	clients.Memory, clients.Evicted = held, evicted
+	clients.Memory, clients.Evicted, clients.Parked = held, evicted, e.waiters.parked.Load()
 	return Stats{
 		Version: e.options.Version, RunID: e.launch.id, Port: cmp.Or(e.options.Config["port"], "0"),
 		Now: now.In(e.zone.Location), Uptime: now.Sub(e.launch.at),

@@ -54,6 +54,7 @@ func (cmd *Command) complete() {
 	}
 	for i := range cmd.Subcommands {
 		cmd.Subcommands[i].Group = cmd.Group
+		cmd.Subcommands[i].Flags |= cmd.Flags & NoScript
 		cmd.Subcommands[i].complete()
 	}
 }

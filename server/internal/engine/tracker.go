@@ -37,7 +37,8 @@ type tracker struct {
 	longestKey  int  // among those tracked
 	read, wrote bool // in the running storage transaction
 
-	pending atomic.Bool // there is something to send
+	pending atomic.Bool            // there is something to send
+	target  atomic.Pointer[Client] // gets the invalidations instead, or is nil
 
 	mu         sync.Mutex
 	prefixes   []string // sorted, and none starts another; only the session changes them
@@ -66,6 +67,14 @@ func (t *tracker) notice(e storage.Event) {
 	if !e.Flush && !t.covers(e.Key) {
 		return
 	}
+	if target := t.target.Load(); target != nil && !target.dropped.Load() {
+		m := &message{form: invalidated, payload: string(e.Key)}
+		if e.Flush {
+			m.form = flushed
+		}
+		target.send(m)
+		return
+	}
 	t.staleBytes += len(e.Key) + staleOverhead
 	if e.Flush || t.allStale || t.staleBytes > maxStaleBytes {
 		t.stale, t.staleBytes, t.allStale = nil, 0, true
@@ -89,7 +98,10 @@ func (s *Session) track(cmd *Command, request [][]byte) {
 		t.read, t.longestKey = true, max(t.longestKey, len(key))
 	})
 	if size := t.size(); size > maxTrackedBytes || size >= quota.Step && s.memory.account.Crowded() {
-		t.notice(storage.Event{Flush: true, By: t.own})
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.stale, t.staleBytes, t.allStale = nil, 0, true
+		t.pending.Store(true)
 	}
 }
 
@@ -108,14 +120,6 @@ func (s *Session) endTrackedRun() {
 	}
 }
 
-// AppendPushes appends the invalidations that are due. Call it after the last
-// command of a batch, and when the peer is woken.
-func (s *Session) AppendPushes() {
-	if s.tracker != nil {
-		s.appendInvalidations()
-	}
-}
-
 func (s *Session) appendInvalidations() {
 	t, reply := s.tracker, s.call.Reply
 	if !t.pending.Load() {
@@ -123,12 +127,18 @@ func (s *Session) appendInvalidations() {
 	}
 	s.stopwatch.stop()
 	stale, all := t.takeStale()
-	switch {
+	if all && !t.broadcast {
+		t.forget()
+	}
+	switch target := t.target.Load(); {
+	case target != nil && !target.dropped.Load():
+		target.send(&message{form: flushed})
+	case reply.Protocol() == 2:
+	case target != nil:
+		reply.Push(2)
+		reply.BulkString("tracking-redir-broken")
+		reply.Int(target.ID)
 	case all:
-		if !t.broadcast {
-			t.watcher.Forget()
-			t.longestKey = 0
-		}
 		s.startInvalidation()
 		reply.Null()
 	case t.broadcast:
@@ -139,6 +149,21 @@ func (s *Session) appendInvalidations() {
 			s.invalidate(key)
 		}
 	}
+}
+
+func (t *tracker) forget() {
+	t.watcher.Forget()
+	t.longestKey = 0
+}
+
+// redirection is Redis's number for who gets the invalidations.
+func (t *tracker) redirection() int64 {
+	if t == nil {
+		return -1
+	} else if target := t.target.Load(); target != nil {
+		return target.ID
+	}
+	return 0
 }
 
 func (t *tracker) takeStale() (keys []string, all bool) {

@@ -1,12 +1,15 @@
 package engine
 
+import "cmp"
+
 func TrackingSubcommands() []Command {
 	return []Command{{
-		Name:    "CLIENT TRACKING",
-		Syntax:  "(ON|OFF) [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
-		Summary: "Sends a RESP3 push when a key that this connection has read changes, or with BCAST when any key with one of the prefixes does.",
-		Arity:   -3,
-		Run:     clientTracking,
+		Name:   "CLIENT TRACKING",
+		Syntax: "(ON|OFF) [REDIRECT id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
+		Summary: "Sends a RESP3 push when a key that this connection has read changes, or with BCAST when any key with one of the prefixes does. " +
+			"With REDIRECT the client of that id gets it, on RESP2 as a message of the channel `__redis__:invalidate`.",
+		Arity: -3,
+		Run:   clientTracking,
 		Example: `
 			> CLIENT TRACKING ON BCAST PREFIX online:
 			OK`,
@@ -38,7 +41,7 @@ func TrackingSubcommands() []Command {
 			6) (empty array)`,
 	}, {
 		Name:    "CLIENT GETREDIR",
-		Summary: "Returns 0 if tracking is on, and -1 if it is off.",
+		Summary: "Returns the id of the client that gets the invalidations, 0 for this one, and -1 if tracking is off.",
 		Arity:   2,
 		Run:     clientGetRedir,
 		Example: `
@@ -48,8 +51,9 @@ func TrackingSubcommands() []Command {
 }
 
 const (
-	errRedirect        Error = "ERR REDIRECT is not supported: use HELLO 3 to get invalidations on this connection"
-	ErrTrackingRESP2   Error = "ERR tracking needs RESP3 to deliver invalidations: use HELLO 3, or turn tracking off"
+	errNoTarget        Error = "ERR The client ID you want redirect to does not exist"
+	errTwoTargets      Error = "ERR A client can only redirect to a single other client"
+	ErrTrackingRESP2   Error = "ERR tracking needs RESP3 to deliver invalidations: use HELLO 3 or REDIRECT, or turn tracking off"
 	errPrefixLimit     Error = "ERR a client can track at most 1024 prefixes of at most 4096 bytes"
 	errPrefixNoBcast   Error = "ERR PREFIX option requires BCAST mode to be enabled"
 	errSwitchBcast     Error = "ERR You can't switch BCAST mode on/off before disabling tracking for this client, and then re-enabling it with a different mode."
@@ -62,11 +66,11 @@ const (
 )
 
 func clientTracking(c *Call, args [][]byte) error {
-	mode, prefixes, err := parseTracking(args[1:])
+	opts, err := parseTracking(c.Engine.Clients, args[1:])
 	switch {
 	case err != nil:
 	case Is(args[0], "ON"):
-		err = c.Session.startTracking(mode, prefixes)
+		err = c.Session.startTracking(opts.trackingMode, opts.prefixes, opts.target)
 	case Is(args[0], "OFF"):
 		c.Session.stopTracking()
 	default:
@@ -78,32 +82,44 @@ func clientTracking(c *Call, args [][]byte) error {
 	return err
 }
 
-func parseTracking(args [][]byte) (mode trackingMode, prefixes []string, err error) {
+type trackingOptions struct {
+	trackingMode
+	prefixes []string
+	target   *Client
+}
+
+func parseTracking(clients *Registry, args [][]byte) (opts trackingOptions, err error) {
 	for ; len(args) > 0; args = args[1:] {
 		switch option := args[0]; {
 		case Is(option, "BCAST"):
-			mode.broadcast = true
+			opts.broadcast = true
 		case Is(option, "OPTIN"):
-			mode.optIn = true
+			opts.optIn = true
 		case Is(option, "OPTOUT"):
-			mode.optOut = true
+			opts.optOut = true
 		case Is(option, "NOLOOP"):
-			mode.noLoop = true
+			opts.noLoop = true
 		case Is(option, "REDIRECT") && len(args) > 1:
-			return mode, nil, errRedirect
-		case Is(option, "PREFIX") && len(args) > 1:
-			if args = args[1:]; len(prefixes) == maxPrefixes || len(args[0]) > maxPrefixLength {
-				return mode, nil, errPrefixLimit
+			if args = args[1:]; opts.target != nil {
+				return opts, errTwoTargets
 			}
-			prefixes = append(prefixes, string(args[0]))
+			id, err := ParseInt(args[0])
+			if opts.target = clients.find(id); opts.target == nil {
+				return opts, cmp.Or(err, error(errNoTarget))
+			}
+		case Is(option, "PREFIX") && len(args) > 1:
+			if args = args[1:]; len(opts.prefixes) == maxPrefixes || len(args[0]) > maxPrefixLength {
+				return opts, errPrefixLimit
+			}
+			opts.prefixes = append(opts.prefixes, string(args[0]))
 		default:
-			return mode, nil, ErrSyntax
+			return opts, ErrSyntax
 		}
 	}
-	return mode, prefixes, nil
+	return opts, nil
 }
 
-func (s *Session) startTracking(mode trackingMode, added []string) error {
+func (s *Session) startTracking(mode trackingMode, added []string, target *Client) error {
 	t := s.tracker
 	var prefixes []string
 	if t != nil {
@@ -126,7 +142,7 @@ func (s *Session) startTracking(mode trackingMode, added []string) error {
 	if err := checkOverlap(prefixes, added); err != nil {
 		return err
 	}
-	if s.call.Reply.Protocol() != 3 {
+	if s.call.Reply.Protocol() != 3 && target == nil {
 		return ErrTrackingRESP2
 	}
 	if t == nil {
@@ -134,6 +150,7 @@ func (s *Session) startTracking(mode trackingMode, added []string) error {
 		s.tracker = t
 	}
 	t.trackingMode = mode
+	t.target.Store(target)
 	if mode.broadcast {
 		t.subscribe(added)
 	}
@@ -169,7 +186,7 @@ func clientTrackingInfo(c *Call, _ [][]byte) error {
 		c.Reply.BulkString(option)
 	}
 	c.Reply.BulkString("redirect")
-	c.Reply.Int(Redirection(c.Session.tracker != nil))
+	c.Reply.Int(c.Session.tracker.redirection())
 	c.Reply.BulkString("prefixes")
 	WriteStrings(c.Reply, prefixes)
 	return nil
@@ -188,18 +205,11 @@ func (t *tracker) options() []string {
 	add("optout", t.optOut)
 	add("caching-no", t.optOut && t.caching)
 	add("noloop", t.noLoop)
+	add("broken_redirect", t.target.Load() != nil && t.target.Load().dropped.Load())
 	return options
 }
 
 func clientGetRedir(c *Call, _ [][]byte) error {
-	c.Reply.Int(Redirection(c.Session.tracker != nil))
+	c.Reply.Int(c.Session.tracker.redirection())
 	return nil
-}
-
-// Redirection is Redis's number for "to the client itself", or for "not tracking".
-func Redirection(tracking bool) int64 {
-	if tracking {
-		return 0
-	}
-	return -1
 }

@@ -110,7 +110,7 @@ func TestTrackingRefusals(t *testing.T) {
 		want          error
 	}{
 		{"", "HELLO 2", engine.ErrTrackingRESP2},
-		{"", "CLIENT TRACKING ON REDIRECT 1", engine.ErrRedirect},
+		{"", "CLIENT TRACKING ON REDIRECT 1", engine.ErrNoTarget},
 		{"", "CLIENT TRACKING ON PREFIX a", engine.ErrPrefixNoBcast},
 		{"", "CLIENT TRACKING ON BCAST", engine.ErrSwitchBcast},
 		{"", "CLIENT TRACKING ON OPTIN OPTOUT", engine.ErrOptInAndOut},

@@ -2,8 +2,11 @@ package lua
 
 import (
 	"log/slog"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/bitroll/bitroll/server/internal/double"
 
 	gopher "github.com/yuin/gopher-lua"
 )
@@ -112,6 +115,17 @@ func (m *machine) buildRequest() (complaint string) {
 		m.request = append(m.request, slices.Clip(m.scratch[start:]))
 	}
 	return ""
+}
+
+// appendDouble writes a number for a command's argument, where zero has no sign.
+func appendDouble(dst []byte, f float64) []byte {
+	switch {
+	case math.IsNaN(f):
+		return appendFloat(dst, f, 'g', 0)
+	case f == 0:
+		return append(dst, '0')
+	}
+	return double.Append(dst, f)
 }
 
 // redisACLCheckCmd allows every command that exists, since the only user may run them all.

@@ -178,3 +178,10 @@ func truncateInt32(f float64) int32 {
 	}
 	return math.MinInt32
 }
+
+func appendRepeated(dst []byte, c byte, n int) []byte {
+	for range n {
+		dst = append(dst, c)
+	}
+	return dst
+}

@@ -22,7 +22,6 @@ type shared struct {
 	enter, next, nextItem, coroutineBody  *gopher.LFunction
 
 	integers [smallIntegers]value
-	tens     [powerCount]powerOfTen
 	seed     maphash.Seed
 	loadedAt time.Time
 }
@@ -40,7 +39,7 @@ type (
 
 func loadLibrary() {
 	libraryOnce.Do(func() {
-		library = &shared{tens: powersOfTen(), seed: maphash.MakeSeed(), loadedAt: time.Now()}
+		library = &shared{seed: maphash.MakeSeed(), loadedAt: time.Now()}
 		library.build()
 	})
 }

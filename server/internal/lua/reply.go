@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/bitroll/bitroll/server/internal/double"
+
 	gopher "github.com/yuin/gopher-lua"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
@@ -167,13 +169,10 @@ func (r replier) writeScalar(t *table) bool {
 }
 
 func (r replier) writeDouble(f float64) {
-	switch {
-	case math.IsNaN(f):
+	if math.IsNaN(f) {
 		r.w.Double([]byte("nan"))
-	case f == 0 && math.Signbit(f):
-		r.w.Double([]byte("-0"))
-	default:
-		r.w.Double(appendDouble(make([]byte, 0, 32), f))
+	} else {
+		r.w.Double(double.Append(make([]byte, 0, 32), f))
 	}
 }
 

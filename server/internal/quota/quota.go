@@ -46,8 +46,8 @@ type Account struct {
 	dropped atomic.Bool
 
 	// Guarded by the pool's mutex. What is pinned may be other clients' too.
-	own, pinned int64
-	closed      bool
+	own, pinned       int64
+	closed, protected bool
 }
 
 // Open returns the account of a new client. drop must end the client soon, and not wait.
@@ -59,6 +59,13 @@ func (a *Account) Dropped() bool { return a != nil && a.dropped.Load() }
 // Crowded reports whether half of the limit is in use. Memory that is only kept
 // to save time should then be freed.
 func (a *Account) Crowded() bool { return a != nil && a.pool.crowded.Load() }
+
+// Protect keeps the client from being dropped, or ends that.
+func (a *Account) Protect(on bool) {
+	if a != nil {
+		a.change(func() { a.protected = on })
+	}
+}
 
 // Close takes all of the account out of the pool. Its lease must have been released.
 func (a *Account) Close() {
@@ -150,7 +157,7 @@ func (p *Pool) dropWorst(used int64) (dropped bool) {
 	for a := range p.holding {
 		if a.Dropped() {
 			used -= a.weight()
-		} else if worst == nil || a.weight() > worst.weight() {
+		} else if !a.protected && (worst == nil || a.weight() > worst.weight()) {
 			worst = a
 		}
 	}

@@ -47,6 +47,13 @@ func (w *Writer) BulkFrom(src Source, start, n uint64) {
 	w.buf = append(w.buf, crlf...)
 }
 
+// Since returns the replies after a mark, of which none may be streamed. They are valid
+// until the Writer changes.
+func (w *Writer) Since(m Mark) []byte { return w.buf[m.buffered:] }
+
+// Raw writes replies that are encoded already.
+func (w *Writer) Raw(replies []byte) { w.buf = append(w.buf, replies...) }
+
 // Pin counts the memory of a source that is kept only for a pending reply, of
 // which some may be shared with other Writers.
 func (w *Writer) Pin(bytes, shared int) { w.pinned, w.shared = w.pinned+bytes, w.shared+shared }

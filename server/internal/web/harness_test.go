@@ -43,7 +43,7 @@ func (f *fixture) open() {
 		f.Fatal(err)
 	}
 	e := engine.New(store, commands.All(), engine.Options{Zone: time.UTC, Now: clock})
-	f.site, f.session = newSite(store, e, []string{"Bitroll.Internal", ""}), e.NewLocalSession(&f.replies)
+	f.site, f.session = newSite(store, e, []string{"Bitroll.Internal", ""}), e.NewLocalSession(&f.replies, func() {})
 	f.budget.patience = time.Hour // no result may depend on the machine's speed
 }
 

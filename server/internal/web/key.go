@@ -6,9 +6,11 @@ import (
 	"math"
 	"net/http"
 
-	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/internal/piece"
+	"github.com/bitroll/bitroll/server/internal/double"
+	"github.com/bitroll/bitroll/storage/types"
+
 	"github.com/bitroll/bitroll/storage/types/boardtype"
-	"github.com/bitroll/bitroll/storage/types/settype"
 	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
 )
@@ -23,8 +25,8 @@ func keyPage(v *view) page {
 		return page{template: "board", Title: e.Label(), Body: v.board(key, e)}
 	case e.Kind == stringtype.Kind:
 		return page{template: "bitmap", Title: e.Label(), Body: v.bitmap(key, e)}
-	case e.Kind == settype.Kind:
-		return page{template: "set", Title: e.Label(), Body: v.members(key, e)}
+	case types.Of(e.Kind).Collection != nil:
+		return page{template: "elements", Title: e.Label(), Body: v.elements(key, e)}
 	default:
 		v.refuse(http.StatusNotImplemented, "The dashboard has no page for a %s.", e.Type())
 		return page{}
@@ -45,23 +47,34 @@ func (v *view) namedKey() (key []byte, ok bool) {
 	return key, ok
 }
 
-const membersPerPage = 100
+const elementsPerPage = 100
 
-type members struct {
-	Key    entry
-	Labels []string
-	Next   string
+type elementList struct {
+	Key      entry
+	Detail   string // the heading of a second column, if there is one
+	Elements []labelledElement
+	Next     string
 }
 
-func (v *view) members(key []byte, e entry) members {
-	m := members{Key: e}
-	read(v, key, settype.Get, func(s *set.Set) {
-		next := s.Scan(v.cursor(), membersPerPage, func(member []byte) {
-			m.Labels = append(m.Labels, label(labelled(member)))
+type labelledElement struct{ Name, Detail string }
+
+func (v *view) elements(key []byte, e entry) elementList {
+	of := types.Of(e.Kind).Collection
+	list := elementList{Key: e, Detail: map[value.Detail]string{value.WithValue: "Value", value.WithScore: "Score"}[of.Detail]}
+	get := func(k *value.Key) (piece.Value, error) { return k.Value(), k.Expect(e.Kind) }
+	read(v, key, get, func(held piece.Value) {
+		if held == nil {
+			return
+		}
+		next := of.Scan(held, v.cursor(), elementsPerPage, func(e value.Element) {
+			if of.Detail == value.WithScore {
+				e.Value = double.Append(nil, e.Score)
+			}
+			list.Elements = append(list.Elements, labelledElement{label(labelled(e.Name)), label(labelled(e.Value))})
 		})
 		if next != 0 {
-			m.Next = fmt.Sprint(e.Link(), "&cursor=", next)
+			list.Next = fmt.Sprint(e.Link(), "&cursor=", next)
 		}
 	})
-	return m
+	return list
 }

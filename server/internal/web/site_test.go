@@ -114,7 +114,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		"key?name=board&year=2025":               "year must be a whole number from 1970 to 2024",
 		"keys?q=100%":                            "invalid URL escape",
 		"key?name=board&user=a;b":                "invalid semicolon",
-		"keys?type=hash":                         "type must be one of string, set, checkin",
+		"keys?type=stream":                       "type must be one of string, set, checkin",
 		"key?name=board&user=" + strings.Repeat("u", 257): "at most 256 bytes",
 		"keys?q=" + strings.Repeat("q", 257):              "at most 256 bytes",
 	} {

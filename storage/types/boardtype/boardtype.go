@@ -20,15 +20,18 @@ const Kind value.Kind = 3
 const (
 	opChange value.Opcode = 10 // a checkin.Change
 	opStore  value.Opcode = 17 // one source, a checkin.Selection
+	opRead   value.Opcode = 32 // the payload of a whole board
 )
 
 // Type is the entry in the table of types.
 var Type = &value.Type{
 	Kind:       Kind,
 	Name:       "checkin",
+	Noun:       "board",
 	Element:    "user",
 	New:        func(seed uint64) piece.Value { return stored.Board(checkin.NewBoard(seed)) },
-	Operations: map[value.Opcode]value.Parser{opChange: parseChange, opStore: parseStore},
+	Operations: map[value.Opcode]value.Parser{opChange: parseChange, opStore: parseStore, opRead: parseRead},
+	Whole:      &value.Whole{Write: writeWhole, Read: readWhole},
 }
 
 var errOverBoard = errors.New("the destination holds a check-in board; name another key, or delete it first")
@@ -38,6 +41,8 @@ type view interface {
 	Board() *checkin.Board
 	Apply(c checkin.Change, spill piece.Scratch) (changed int)
 	Prefetch(names [][]byte, writer bool)
+	Write(limit int) (payload []byte, ok bool)
+	Read(payload []byte) error
 }
 
 // Get returns a key's board, or nil, which reads as an empty one.
@@ -123,4 +128,32 @@ func parseStore(r *wire.Reader, op *value.Operation) {
 		r.Fail()
 	}
 	op.Apply = func(k *value.Key, sources []*value.Key) error { return value.Ignore(Store(k, sources[0], s)) }
+}
+
+var errTooLong = errors.New("the board is too large for one payload; export it as CSV")
+
+func writeWhole(k *value.Key, limit int) ([]byte, error) {
+	payload, ok := k.Value().(view).Write(limit)
+	if !ok {
+		return nil, errTooLong
+	}
+	return payload, nil
+}
+
+func readWhole(k *value.Key, payload []byte) error {
+	v, started := stored.Board(checkin.NewBoard(k.Record().Seed)), time.Now()
+	if err := v.(view).Read(payload); err != nil {
+		return err
+	}
+	k.Change()
+	k.Set(Kind, v)
+	r := k.Log(opRead)
+	r.AddBytes(payload)
+	r.ReplayTime += time.Since(started)
+	return nil
+}
+
+func parseRead(r *wire.Reader, op *value.Operation) {
+	payload := r.Bytes()
+	op.Apply = func(k *value.Key, _ []*value.Key) error { return readWhole(k, payload) }
 }

@@ -15,7 +15,7 @@ const Kind value.Kind = 2
 
 // The operations, with their arguments.
 const (
-	opAdd     value.Opcode = 14 // each member after a 1, then a 0
+	opAdd     value.Opcode = 14 // items of a member
 	opRemove  value.Opcode = 15 // the same
 	opCombine value.Opcode = 16 // operator, sources
 )
@@ -24,9 +24,17 @@ const (
 var Type = &value.Type{
 	Kind:       Kind,
 	Name:       "set",
+	Noun:       "set",
 	Element:    "member",
 	New:        func(seed uint64) piece.Value { return set.New(seed) },
 	Operations: map[value.Opcode]value.Parser{opAdd: parseChange, opRemove: parseChange, opCombine: parseCombine},
+	Collection: &value.Collection{
+		Scan: func(v piece.Value, cursor uint64, count int, visit func(value.Element)) uint64 {
+			return v.(*set.Set).Scan(cursor, count, func(member []byte) { visit(value.Element{Name: member}) })
+		},
+		Add:      func(k *value.Key, e value.Element) error { return value.Ignore(Add(k, [][]byte{e.Name})) },
+		Commands: value.Commands{Count: "SCARD", Add: "SADD", All: "SMEMBERS", Scan: "SSCAN", Find: "SMISMEMBER"},
+	},
 }
 
 // Get returns a key's set, or nil, which reads as an empty one.
@@ -59,13 +67,11 @@ func change(op value.Opcode, k *value.Key, members [][]byte) (changed int, err e
 		if op == opAdd && !s.Add(member) || op == opRemove && !s.Remove(member) {
 			return
 		}
-		if changed++; changed == 1 {
-			k.Change()
-			k.Set(Kind, s)
-			k.Log(op)
-		}
-		r.Bytes = wire.AppendBool(r.Bytes, true)
-		r.AddBytes(member)
+		changed++
+		k.Change()
+		k.Set(Kind, s)
+		k.LogItem(op).AddBytes(member)
+		r.EndItem()
 	}
 	if len(members) > few {
 		s.EachInOrder(members, r.Scratch, apply)
@@ -73,9 +79,6 @@ func change(op value.Opcode, k *value.Key, members [][]byte) (changed int, err e
 		for _, member := range members {
 			apply(member)
 		}
-	}
-	if changed > 0 {
-		r.Bytes = wire.AppendBool(r.Bytes, false)
 	}
 	if s.Len() == 0 {
 		k.Clear()

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bitroll/bitroll/internal/wire"
+
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/stored"
@@ -21,9 +23,11 @@ const Kind = value.String
 var Type = &value.Type{
 	Kind:       Kind,
 	Name:       "string",
+	Noun:       "string",
 	Element:    "set bit",
 	New:        func(uint64) piece.Value { return stored.Bitmap(new(bitmap.Bitmap)) },
 	Operations: operations,
+	Whole:      &value.Whole{Write: writeWhole, Read: readWhole},
 }
 
 // Errors that refuse one operation, and leave the key as it was.
@@ -277,6 +281,27 @@ func importPayload(op value.Opcode, k *value.Key, payload []byte, format bitmap.
 	k.SetText(*result)
 	k.LoadDeadline(deadline)
 	return result.Count(), nil
+}
+
+// writeWhole returns a string as its bits in the 64-bit Roaring format, and then its
+// length in 8 bytes.
+func writeWhole(k *value.Key, limit int) ([]byte, error) {
+	payload, err := k.Text().Export(bitmap.Portable64, limit)
+	return binary.LittleEndian.AppendUint64(payload, k.Text().Len()), err
+}
+
+func readWhole(k *value.Key, payload []byte) error {
+	if len(payload) < 8 {
+		return wire.ErrMalformed
+	}
+	bits, length := payload[:len(payload)-8], binary.LittleEndian.Uint64(payload[len(payload)-8:])
+	if _, err := Import(k, bits, bitmap.Portable64); err != nil {
+		return err
+	}
+	if length < k.Text().Len() || length > bitmap.MaxOffset/8+1 {
+		return wire.ErrMalformed
+	}
+	return Grow(k, length)
 }
 
 func number(bit bool) uint64 {

@@ -6,29 +6,29 @@ import "strings"
 // Those in this file rebuild a key, on a server or in an export file alike.
 type command = []any
 
-// A chunk is part of a value: some members of a set, the offsets of some set bits
+// A chunk is part of a value: some elements, the offsets of some set bits
 // of a string, or else the text of a string from a byte offset on.
 type chunk struct {
-	members []string
-	bits    []int64
-	offset  int64
-	text    string
+	elements
+	bits   []int64
+	offset int64
+	text   string
 }
 
 func (c chunk) bytes() int {
 	n := len(c.text)
-	for _, member := range c.members {
-		n += len(member)
+	for _, word := range c.words {
+		n += len(word)
 	}
 	return n
 }
 
 func (c chunk) isZeros() bool {
-	return c.members == nil && c.bits == nil && strings.Count(c.text, "\x00") == len(c.text)
+	return c.of == nil && c.bits == nil && strings.Count(c.text, "\x00") == len(c.text)
 }
 
 // whole returns the value of a loaded entry.
-func (e *entry) whole() chunk { return chunk{members: e.members, text: e.text} }
+func (e *entry) whole() chunk { return chunk{elements: e.elements, text: e.text} }
 
 // set stores a loaded string together with its deadline.
 func (e *entry) set() command {
@@ -42,7 +42,7 @@ func (e *entry) set() command {
 // reset readies key for the entry's chunks. A string gets its whole length in
 // zeros, so that Redis allocates it once and chunks of zeros can be left out.
 func (e *entry) reset(key string) []command {
-	if e.kind == kindSet {
+	if e.kind != kindString {
 		return []command{{"DEL", key}}
 	}
 	return []command{{"SET", key, ""}, {"SETBIT", key, 8*e.size - 1, 0}}
@@ -51,8 +51,8 @@ func (e *entry) reset(key string) []command {
 // add puts the chunk into key.
 func (c chunk) add(key string) command {
 	switch {
-	case c.members != nil:
-		return withMembers("SADD", key, c.members)
+	case c.of != nil:
+		return c.elements.add(key)
 	case c.bits != nil:
 		words := append(make(command, 0, 2+4*len(c.bits)), "BITFIELD", key)
 		for _, offset := range c.bits {
@@ -66,11 +66,3 @@ func (c chunk) add(key string) command {
 // expire gives key the entry's deadline. It must follow the last chunk, or a later
 // command would revive part of an expired key.
 func (e *entry) expire(key string) command { return command{"PEXPIREAT", key, e.deadline} }
-
-func withMembers(name, key string, members []string) command {
-	words := append(make(command, 0, 2+len(members)), name, key)
-	for _, member := range members {
-		words = append(words, member)
-	}
-	return words
-}

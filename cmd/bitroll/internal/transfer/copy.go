@@ -50,7 +50,7 @@ type pair struct {
 	same     bool
 }
 
-// Copy brings over strings and sets. If the job ran to its end there is a
+// Copy brings over the keys of every type that Redis and Bitroll share. If the job ran to its end there is a
 // report, even beside an error.
 func Copy(ctx context.Context, source Source, destination Connect, options Options, policy Policy) (*Report, error) {
 	j, err := newJob(ctx, source, destination, options)
@@ -131,6 +131,10 @@ func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]*pair
 		e := &from[i]
 		if e.tooLong() {
 			e.kind = kindLongBitmap
+		} else if found, err := d.from.hasLifetimes(ctx, *e); err != nil {
+			return nil, err
+		} else if found {
+			e.kind = kindLifetimes
 		}
 		switch {
 		case e.kind == kindNone || e.deadline != 0 && e.deadline <= now:
@@ -144,7 +148,7 @@ func (c *copier) pairUp(ctx context.Context, d database, keys []string) ([]*pair
 	if err := c.dropStrays(ctx, d, stale, shadowed); err != nil {
 		return nil, err
 	}
-	return pairs, d.from.weighSets(ctx, sources(pairs))
+	return pairs, d.from.weighElements(ctx, sources(pairs))
 }
 
 // inspectDestination asks nothing in the first pass over a database that was empty.
@@ -186,7 +190,7 @@ func (c *copier) copyGroup(ctx context.Context, d database, group []*pair) error
 	}
 	err := d.to.write(ctx, wanted)
 	for _, p := range group {
-		p.from.text, p.from.members = "", nil // The batch may hold many groups.
+		p.from.text, p.from.elements = "", elements{} // The batch may hold many groups.
 	}
 	return err
 }
@@ -217,15 +221,15 @@ func (s *side) compare(ctx context.Context, pairs []*pair) error {
 
 // askFor makes a command that checks whether key has the chunk. holds reads its reply.
 func askFor(ctx context.Context, key string, c chunk) redis.Cmder {
-	if c.members != nil {
-		return redis.NewBoolSliceCmd(ctx, withMembers("smismember", key, c.members)...)
+	if c.of != nil {
+		return c.ask(ctx, key)
 	}
 	return redis.NewStringCmd(ctx, "getrange", key, c.offset, c.offset+int64(len(c.text))-1)
 }
 
 func holds(reply redis.Cmder, c chunk) bool {
-	if found, ok := reply.(*redis.BoolSliceCmd); ok {
-		return found.Err() == nil && !slices.Contains(found.Val(), false)
+	if found, ok := reply.(*redis.SliceCmd); ok {
+		return c.heldBy(found)
 	}
 	return reply.Err() == nil && reply.(*redis.StringCmd).Val() == c.text
 }
@@ -258,11 +262,10 @@ func (c *copier) decide(d database, p *pair) bool {
 func (c *copier) account(ctx context.Context, d database, pairs []*pair) error {
 	entries := sources(filter(pairs, func(p *pair) bool { return p.same || c.DryRun }))
 	var short, others []string
-	var sets, expiring int64
+	var expiring int64
+	totals := c.report.totals
 	for _, e := range entries {
-		if e.kind == kindSet {
-			sets++
-		}
+		totals.keys.of(e.kind).Add(1)
 		if e.deadline != 0 {
 			expiring++
 		}
@@ -272,9 +275,6 @@ func (c *copier) account(ctx context.Context, d database, pairs []*pair) error {
 			others = append(others, e.key)
 		}
 	}
-	totals := c.report.totals
-	totals.strings.Add(int64(len(entries)) - sets)
-	totals.sets.Add(sets)
 	totals.expiring.Add(expiring)
 	if err := d.from.weigh(ctx, &totals.sourceBytes, short, others); err != nil || c.DryRun {
 		return err

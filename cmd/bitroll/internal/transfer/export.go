@@ -38,7 +38,7 @@ type Export struct {
 	err      error // of the first write that failed
 	selected int   // the file's last database, or -1
 
-	strings, sets   int64 // written
+	written         census
 	boards, tooLong int64 // left out
 	mixed           int64 // written, but changed meanwhile
 }
@@ -127,16 +127,14 @@ func (x *Export) writeKey(ctx context.Context, e *entry) error {
 	case err != nil:
 		return err
 	case e.kind == kindNone:
-	case e.kind == kindSet:
-		x.sets++
-	case e.kind != kindString:
+	case !e.copyable():
 		x.boards++
 		x.name(e.key, "is left out: Redis has no check-in boards")
 	case e.tooLong():
 		x.tooLong++
 		x.name(e.key, "is left out: Redis has no bitmaps of more than 2^32 bits")
 	default:
-		x.strings++
+		x.written.of(e.kind).Add(1)
 	}
 	return x.err
 }
@@ -187,15 +185,15 @@ func (x *Export) writeValue(ctx context.Context, e *entry) error {
 	return err
 }
 
-// writeChunk leaves out the gaps in a text, and splits members so that no command nears Redis's limit.
+// writeChunk leaves out the gaps in a text, and splits elements so that no command nears Redis's limit.
 func (x *Export) writeChunk(key string, c chunk) {
 	if c.bits != nil {
 		x.write(c.add(key))
 	}
 	start, size := 0, 0
-	for i, member := range c.members {
-		if size += len(member); size >= pageBytes || i == len(c.members)-1 {
-			x.write(chunk{members: c.members[start : i+1]}.add(key))
+	for i, word := range c.words {
+		if size += len(word); (i+1)%c.width() == 0 && (size >= pageBytes || i == len(c.words)-1) {
+			x.write(elements{of: c.of, words: c.words[start : i+1]}.add(key))
 			start, size = i+1, 0
 		}
 	}
@@ -234,8 +232,7 @@ func (x *Export) Summarize(live bool) error {
 			_, _ = fmt.Fprintf(x.Stderr, format+"\n", args...)
 		}
 	}
-	say(true, "exported %s (strings and bitmaps: %s, sets: %s); load them with: redis-cli --pipe < FILE",
-		phrase.Plural(x.strings+x.sets, "key"), phrase.Count(x.strings), phrase.Count(x.sets))
+	say(true, "exported %s (%s); load them with: redis-cli --pipe < FILE", phrase.Plural(x.written.total(), "key"), &x.written)
 	say(x.selected >= cli.UsualDatabases, "load them only into a server with at least %d databases; with fewer, SELECT fails and keys land in the wrong one",
 		x.selected+1)
 	say(live, "the server was running, so this is a copy of one moment only if nothing wrote to it meanwhile")

@@ -53,7 +53,7 @@ func Fold(ctx context.Context, source Source, destination Connect, options Optio
 	for _, d := range f.databases {
 		f.report.unread += d.from.keys
 	}
-	if f.report.totals.strings.Load() == 0 {
+	if f.report.totals.keys.total() == 0 {
 		return f.report, errors.New("no string in the source fits --template; compare it with the keys that redis-cli --scan shows")
 	}
 	return f.report, f.conclude("")
@@ -114,7 +114,7 @@ func (f *folding) readBatch(ctx context.Context, d database, keys []string, toda
 			f.report.note(readAs, d.from, m.key, m.String())
 		}
 	}
-	f.report.totals.strings.Add(int64(len(months)))
+	f.report.totals.keys.of(kindString).Add(int64(len(months)))
 	return months, d.from.weigh(ctx, &f.report.totals.sourceBytes, short, long)
 }
 

@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/value"
+
 	"github.com/redis/go-redis/v9"
 
 	"github.com/bitroll/bitroll/internal/info"
@@ -30,11 +33,11 @@ type kind string
 const (
 	kindNone   kind = "none"
 	kindString kind = "string"
-	kindSet    kind = "set"
 	kindBoard  kind = "checkin"
 
 	kindLongKey    kind = "name over 1 MB"
 	kindLongBitmap kind = "bitmap over 512 MB"
+	kindLifetimes  kind = "hash with fields that expire"
 
 	maxKeyBytes    = 1 << 20
 	maxStringBytes = 512 << 20
@@ -45,23 +48,23 @@ type entry struct {
 	key      string
 	kind     kind
 	deadline int64 // in Unix milliseconds on the destination's clock; 0 for none
-	size     int64 // a string's bytes or a set's members
+	size     int64 // a string's bytes, or the number of elements
 	bytes    int64 // about what reading it whole would take
 
-	loaded  bool // text or members is the whole value
-	text    string
-	members []string
+	loaded   bool // text or elements is the whole value
+	text     string
+	elements elements
 
 	// An exact side reads the first page of a value together with its description:
-	// these offsets of set bits, or the members up to this cursor.
+	// these offsets of set bits, or the elements up to this cursor.
 	bits   []int64
 	cursor uint64
 }
 
-func (e *entry) copyable() bool { return e.kind == kindString || e.kind == kindSet }
+func (e *entry) copyable() bool { return e.kind == kindString || collectionOf(e.kind) != nil }
 
 func (e *entry) large() bool {
-	return e.bytes > chunkBytes || e.kind == kindSet && e.size > chunkMembers
+	return e.bytes > chunkBytes || e.kind != kindString && e.size > chunkMembers
 }
 
 func (e *entry) tooLong() bool { return e.kind == kindString && e.size > maxStringBytes }
@@ -114,20 +117,31 @@ func (s *side) readShort(ctx context.Context, keys []string) (entries []entry, o
 // describe reads the kind, size and deadline of keys of any type.
 func (s *side) describe(ctx context.Context, entries []*entry) error {
 	type replies struct {
-		kind          *redis.StatusCmd
-		length, count *redis.IntCmd
-		bits          *redis.IntSliceCmd
-		members       *redis.ScanCmd
+		kind   *redis.StatusCmd
+		length *redis.IntCmd
+		bits   *redis.IntSliceCmd
+		counts [value.Kinds]*redis.IntCmd
+		pages  [value.Kinds]page
 	}
 	all, keys := make([]replies, len(entries)), make([]string, len(entries))
 	var commands []redis.Cmder
 	for i, e := range entries {
-		r := replies{kind: redis.NewStatusCmd(ctx, "type", e.key), length: redis.NewIntCmd(ctx, "strlen", e.key), count: redis.NewIntCmd(ctx, "scard", e.key)}
-		if commands = append(commands, r.kind, r.length, r.count); s.exact {
-			r.bits, r.members = askBits(ctx, e.key, 0, maxStringBytes), askMembers(ctx, e.key, 0, firstMembers)
-			commands = append(commands, r.bits, r.members)
+		r := &all[i]
+		r.kind, r.length, keys[i] = redis.NewStatusCmd(ctx, "type", e.key), redis.NewIntCmd(ctx, "strlen", e.key), e.key
+		if commands = append(commands, r.kind, r.length); s.exact {
+			r.bits = askBits(ctx, e.key, 0, maxStringBytes)
+			commands = append(commands, r.bits)
 		}
-		all[i], keys[i] = r, e.key
+		for _, t := range types.All { // Only one type's commands will succeed.
+			if t.Collection == nil {
+				continue
+			}
+			r.counts[t.Kind] = redis.NewIntCmd(ctx, t.Collection.Commands.Count, e.key)
+			if commands = append(commands, r.counts[t.Kind]); s.exact {
+				r.pages[t.Kind] = askPage(ctx, t.Collection, e.key, 0, firstMembers)
+				commands = append(commands, r.pages[t.Kind].Cmder)
+			}
+		}
 	}
 	deadlines, base := s.askDeadlines(ctx, keys)
 	send := s.send
@@ -136,13 +150,16 @@ func (s *side) describe(ctx context.Context, entries []*entry) error {
 	}
 	err := send(ctx, append(commands, deadlines...)...)
 	for i, e := range entries {
-		r := all[i]
-		if *e = (entry{key: e.key, kind: kind(r.kind.Val()), size: r.count.Val()}); e.kind == kindString {
-			e.size, e.bytes, e.loaded = r.length.Val(), r.length.Val(), r.length.Val() == 0
-		}
-		if s.exact {
-			e.bits = r.bits.Val()
-			e.members, e.cursor = r.members.Val()
+		r := &all[i]
+		*e = entry{key: e.key, kind: kind(r.kind.Val())}
+		if t := types.Named(r.kind.Val()); e.kind == kindString {
+			if e.size, e.bytes, e.loaded = r.length.Val(), r.length.Val(), r.length.Val() == 0; s.exact {
+				e.bits = r.bits.Val()
+			}
+		} else if e.copyable() {
+			if e.size = r.counts[t.Kind].Val(); s.exact {
+				e.elements, e.cursor = r.pages[t.Kind].result()
+			}
 		}
 		e.setDeadline(deadlines[i], base)
 	}
@@ -192,37 +209,21 @@ func askBits(ctx context.Context, key string, from, length int64) *redis.IntSlic
 	return redis.NewIntSliceCmd(ctx, "bitmap.range", key, from, 8*length-1, "limit", offsetsAtOnce)
 }
 
-func askMembers(ctx context.Context, key string, cursor uint64, count int64) *redis.ScanCmd {
-	return redis.NewScanCmd(ctx, nil, "sscan", key, cursor, "count", count)
-}
-
-// weighSets learns how much reading each set would take, which its size does not tell.
-func (s *side) weighSets(ctx context.Context, entries []*entry) error {
-	const perMember = 32 // its header and reply, where Redis may keep 2 bytes
-	sets := filter(entries, func(e *entry) bool { return e.kind == kindSet })
-	replies, err := ask(ctx, s, sets, func(e *entry) *redis.IntCmd {
-		return redis.NewIntCmd(ctx, "memory", "usage", e.key, "samples", chunkMembers)
-	})
-	for i, e := range sets {
-		e.bytes = replies[i].Val() + perMember*e.size
-	}
-	return err
-}
-
 // load reads values that are not large. One that has since gone, or outgrown a
 // chunk, stays unloaded.
 func (s *side) load(ctx context.Context, entries []*entry) error {
 	entries = filter(entries, func(e *entry) bool { return !e.loaded })
 	replies, err := ask(ctx, s, entries, func(e *entry) redis.Cmder {
-		if e.kind == kindSet {
-			return redis.NewStringSliceCmd(ctx, "smembers", e.key)
+		if of := collectionOf(e.kind); of != nil {
+			return askAll(ctx, of, e.key)
 		}
 		return redis.NewStringCmd(ctx, "getrange", e.key, 0, chunkBytes)
 	})
 	for i, e := range entries {
 		switch reply := replies[i].(type) {
 		case *redis.StringSliceCmd:
-			e.members, e.size = reply.Val(), int64(len(reply.Val()))
+			e.elements = elements{of: collectionOf(e.kind), words: reply.Val()}
+			e.size = e.elements.count()
 		case *redis.StringCmd:
 			e.text, e.size = reply.Val(), int64(len(reply.Val()))
 		}
@@ -240,8 +241,8 @@ func (s *side) chunks(ctx context.Context, e *entry, visit visitor) (complete bo
 	switch {
 	case e.loaded:
 		return visit(e.whole())
-	case e.kind == kindSet:
-		return s.setChunks(ctx, e, visit)
+	case e.kind != kindString:
+		return s.elementChunks(ctx, e, visit)
 	case s.exact:
 		return s.sparseChunks(ctx, e, visit)
 	}
@@ -286,28 +287,4 @@ func (s *side) sparseChunks(ctx context.Context, e *entry, visit visitor) (compl
 		bits = read.Val()
 	}
 	return true, nil
-}
-
-// setChunks sizes each page by the one before it, and by the set's weight if that is known.
-func (s *side) setChunks(ctx context.Context, e *entry, visit visitor) (complete bool, err error) {
-	most := min(max(1, chunkBytes*e.size/max(e.bytes, 1)), chunkMembers)
-	page, cursor, size := chunk{members: e.members}, e.cursor, e.size
-	for seen, started := int64(0), s.exact; ; started = true {
-		count := most
-		if n := int64(len(page.members)); n > 0 {
-			if more, err := visit(page); !more || err != nil {
-				return false, err
-			}
-			seen, count = seen+n, min(max(1, n*pageBytes/int64(page.bytes()+1)), most)
-		}
-		if started && cursor == 0 {
-			return seen >= min(e.size, size), nil
-		}
-		read, counted := askMembers(ctx, e.key, cursor, count), redis.NewIntCmd(ctx, "scard", e.key)
-		if err := s.send(ctx, read, counted); err != nil || counted.Val() == 0 {
-			return false, err
-		}
-		page.members, cursor = read.Val()
-		size = counted.Val()
-	}
 }

@@ -13,6 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bitroll/bitroll/storage/types"
+	"github.com/bitroll/bitroll/storage/value"
+
 	"github.com/redis/go-redis/v9"
 
 	"github.com/bitroll/bitroll/internal/phrase"
@@ -40,11 +43,11 @@ var (
 	readAs       = topic{0, "", "would read", "check the user and the dates", remark}
 	replaced     = topic{1, "replaced", "would replace", "had another value or expiry in Bitroll", event}
 	copiedAgain  = topic{2, "copied again", "", "changed during the import", event}
-	deleted      = topic{3, "deleted", "would delete", "no such string or set in the source", event}
+	deleted      = topic{3, "deleted", "would delete", "no such key in the source", event}
 	keptBoard    = topic{5, "NOT copied", "would NOT copy", "Bitroll has a board of that name", omission}
 	keptValue    = topic{6, "NOT copied", "would NOT copy", "another value or expiry in Bitroll, which --replace overwrites", omission}
 	onlyHere     = topic{7, "kept", "would keep", "only in Bitroll, where --prune deletes them", event}
-	shadowed     = topic{8, "kept", "would keep", "a skipped type in the source but a string or set in Bitroll, where --prune deletes them", remark}
+	shadowed     = topic{8, "kept", "would keep", "a skipped type in the source but not in Bitroll, where --prune deletes them", remark}
 	outsideMonth = topic{9, "NOT folded", "would NOT fold", "these bits lie outside the month; is --day-one-bit right?", omission}
 	inFuture     = topic{10, "NOT folded", "would NOT fold", "these bits are days after the board's today", omission}
 	misfit       = topic{11, "skipped", "would skip", "the name does not fit the template", omission}
@@ -74,8 +77,9 @@ type Report struct {
 
 // totals describe the latest pass.
 type totals struct {
-	strings, sets, expiring, checkIns atomic.Int64
-	sourceBytes, ownBytes             atomic.Int64
+	keys                  census
+	expiring, checkIns    atomic.Int64
+	sourceBytes, ownBytes atomic.Int64
 }
 
 type finding struct {
@@ -160,11 +164,10 @@ func (r *Report) String() string {
 
 func (r *Report) summary() []string {
 	t := r.totals
-	content := fmt.Sprintf("%s and %s, %s with a TTL",
-		phrase.Plural(t.strings.Load(), "string"), phrase.Plural(t.sets.Load(), "set"), phrase.Count(t.expiring.Load()))
+	content := fmt.Sprintf("%s, %s with a TTL", &t.keys, phrase.Count(t.expiring.Load()))
 	action := r.tense("copied: ", "would copy: ") + phrase.Plural(r.added.Load(), "new key")
 	if r.folding {
-		content = phrase.Plural(t.checkIns.Load(), "check-in") + " from " + phrase.Plural(t.strings.Load(), "monthly key")
+		content = phrase.Plural(t.checkIns.Load(), "check-in") + " from " + phrase.Plural(t.keys.total(), "monthly key")
 		action = "folded: " + phrase.Plural(r.added.Load(), "new check-in")
 	}
 	source, own := t.sourceBytes.Load(), t.ownBytes.Load()
@@ -202,4 +205,30 @@ func (s *side) weigh(ctx context.Context, total *atomic.Int64, short, others []s
 		}
 	}
 	return err
+}
+
+// A census counts keys by their type.
+type census [value.Kinds]atomic.Int64
+
+func (c *census) of(k kind) *atomic.Int64 { return &c[types.Named(string(k)).Kind] }
+
+func (c *census) total() (keys int64) {
+	for i := range c {
+		keys += c[i].Load()
+	}
+	return keys
+}
+
+// String names the types that have a key, and strings in any case.
+func (c *census) String() string {
+	var parts []string
+	for _, t := range types.All {
+		if n := c[t.Kind].Load(); n > 0 || t.Kind == value.String {
+			parts = append(parts, phrase.Plural(n, t.Noun))
+		}
+	}
+	if last := len(parts) - 1; last > 0 {
+		return strings.Join(parts[:last], ", ") + " and " + parts[last]
+	}
+	return parts[0]
 }

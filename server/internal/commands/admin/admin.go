@@ -12,7 +12,7 @@ import (
 
 // Commands declares the family.
 func Commands() []engine.Command {
-	return slices.Concat(infoCommands(), configCommands(), slowlogCommands(), latencyCommands(), processCommands(), snapshotCommands(), importCommands())
+	return slices.Concat(infoCommands(), configCommands(), slowlogCommands(), latencyCommands(), processCommands(), snapshotCommands(), importCommands(), toolCommands())
 }
 
 const errNoShutdown engine.Error = "ERR No shutdown in progress."

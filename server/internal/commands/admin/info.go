@@ -135,7 +135,8 @@ func (r *report) writeClients() {
 	r.field("tracking_clients", r.Clients.Tracking)
 	r.field("watching_clients", r.Clients.Watching)
 	r.field("maxclients", r.MaxClients)
-	r.field("blocked_clients", 0) // no command blocks
+	r.field("blocked_clients", r.Clients.Parked)
+	r.field("pubsub_clients", r.Clients.Subscribed)
 }
 
 func (r *report) writeMemory() {

@@ -12,7 +12,8 @@ func clientCommands() []engine.Command {
 		Name:        "CLIENT",
 		Summary:     "Describes and controls connections.",
 		Arity:       -2,
-		Subcommands: slices.Concat(identitySubcommands(), clientListSubcommands(), clientKillSubcommands(), engine.TrackingSubcommands()),
+		Flags:       engine.NoScript,
+		Subcommands: slices.Concat(identitySubcommands(), modeSubcommands(), clientListSubcommands(), clientKillSubcommands(), engine.TrackingSubcommands()),
 	}}
 }
 

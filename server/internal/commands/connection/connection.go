@@ -4,6 +4,7 @@
 package connection
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/bitroll/bitroll/server/internal/engine"
@@ -20,7 +21,7 @@ func basicCommands() []engine.Command {
 		Syntax:  "[message]",
 		Summary: "Returns PONG, or the message.",
 		Arity:   -1,
-		Flags:   engine.Fast,
+		Flags:   engine.Fast | engine.ForSubscribers,
 		Run:     ping,
 		Example: `
 			> PING
@@ -41,7 +42,7 @@ func basicCommands() []engine.Command {
 		Name:    "QUIT",
 		Summary: "Closes the connection after its reply.",
 		Arity:   -1,
-		Flags:   engine.Fast | engine.NoAuth | engine.Immediate,
+		Flags:   engine.Fast | engine.NoAuth | engine.Immediate | engine.ForSubscribers,
 		Run:     quit,
 		Example: `
 			> QUIT
@@ -107,13 +108,17 @@ func selectDatabase(c *engine.Call, args [][]byte) error {
 }
 
 func ping(c *engine.Call, args [][]byte) error {
-	switch len(args) {
-	case 0:
-		c.Reply.Status("PONG")
-	case 1:
+	switch {
+	case len(args) > 1:
+		return engine.WrongArity("PING")
+	case c.Session.Subscribed(): // Such a client takes every reply for a message.
+		c.Reply.Array(2)
+		c.Reply.BulkString("pong")
+		c.Reply.Bulk(bytes.Join(args, nil))
+	case len(args) == 1:
 		c.Reply.Bulk(args[0])
 	default:
-		return engine.WrongArity("PING")
+		c.Reply.Status("PONG")
 	}
 	return nil
 }

@@ -30,9 +30,9 @@ func handshakeCommands() []engine.Command {
 			(error) WRONGPASS invalid username-password pair or user is disabled.`,
 	}, {
 		Name:    "RESET",
-		Summary: "Returns the connection to its first state: no transaction, watch, tracking, name or login, database 0 and RESP2.",
+		Summary: "Returns the connection to its first state: no transaction, watch, tracking, subscription, name or login, database 0 and RESP2.",
 		Arity:   1,
-		Flags:   engine.Fast | engine.NoAuth | engine.Immediate,
+		Flags:   engine.Fast | engine.NoAuth | engine.Immediate | engine.ForSubscribers,
 		Run:     resetSession,
 		Example: `
 			> MULTI
@@ -80,7 +80,7 @@ func hello(c *engine.Call, args [][]byte) error {
 	if err := opts.parse(args); err != nil {
 		return err
 	}
-	if opts.protocol == 2 && s.Tracking() {
+	if opts.protocol == 2 && s.TracksItself() {
 		return engine.ErrTrackingRESP2
 	}
 	if opts.credentials != nil {

@@ -44,17 +44,16 @@ func clientInfo(c *engine.Call, _ [][]byte) error {
 }
 
 func clientList(c *engine.Call, args [][]byte) error {
+	c.Session.Publish()
 	clients := c.Engine.Clients.List()
 	switch {
 	case len(args) == 0:
 	case len(args) == 2 && engine.Is(args[0], "TYPE"):
-		normal, err := parseClientType(args[1])
+		ofType, err := parseClientType(args[1])
 		if err != nil {
 			return err
 		}
-		if !normal {
-			clients = nil
-		}
+		clients = slices.DeleteFunc(clients, func(client *engine.Client) bool { return !ofType(client) })
 	case len(args) > 1 && engine.Is(args[0], "ID"):
 		var err error
 		if clients, err = pickClients(clients, args[1:]); err != nil {
@@ -80,15 +79,15 @@ func pickClients(clients []*engine.Client, ids [][]byte) (picked []*engine.Clien
 	return picked, nil
 }
 
-// parseClientType reports whether arg names the only type of client that this server has.
-func parseClientType(arg []byte) (normal bool, err error) {
-	if engine.Is(arg, "MASTER") || engine.Is(arg, "REPLICA") || engine.Is(arg, "SLAVE") || engine.Is(arg, "PUBSUB") {
-		return false, nil
+// parseClientType returns the test for a type of client.
+func parseClientType(arg []byte) (func(*engine.Client) bool, error) {
+	switch subscribers := engine.Is(arg, "PUBSUB"); {
+	case subscribers || engine.Is(arg, "NORMAL"):
+		return func(c *engine.Client) bool { status := c.Status(); return status.Subscribed() == subscribers }, nil
+	case engine.Is(arg, "MASTER") || engine.Is(arg, "REPLICA") || engine.Is(arg, "SLAVE"):
+		return func(*engine.Client) bool { return false }, nil
 	}
-	if !engine.Is(arg, "NORMAL") {
-		return false, engine.Error(fmt.Sprintf("ERR Unknown client type '%s'", engine.Excerpt(arg, engine.MaxExcerpt)))
-	}
-	return true, nil
+	return nil, engine.Error(fmt.Sprintf("ERR Unknown client type '%s'", engine.Excerpt(arg, engine.MaxExcerpt)))
 }
 
 func describeClients(c *engine.Call, clients ...*engine.Client) error {
@@ -100,11 +99,12 @@ func describeClients(c *engine.Call, clients ...*engine.Client) error {
 		if status.Last != nil {
 			last = status.Last.Label
 		}
-		fmt.Fprintf(&text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=0 psub=0 ssub=0 ",
+		fmt.Fprintf(&text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d ",
 			client.ID, client.Peer.Addr, client.Peer.LocalAddr, status.Name,
-			(now-client.Connected)/time.Second, client.IdleFor(now)/time.Second, flags(&status, client.Peer), status.DB)
+			(now-client.Connected)/time.Second, client.IdleFor(now)/time.Second, flags(&status, client.Peer), status.DB,
+			status.Subscriptions[engine.Channels], status.Subscriptions[engine.Patterns], status.Subscriptions[engine.ShardChannels])
 		fmt.Fprintf(&text, "multi=%d watch=%d multi-mem=%d cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-cmds=%d\n",
-			status.Queued, status.Watched, status.QueuedBytes, last, engine.DefaultUser, engine.Redirection(status.Tracking),
+			status.Queued, status.Watched, status.QueuedBytes, last, engine.DefaultUser, status.Redirect,
 			status.Protocol, status.LibName, status.LibVersion, status.Commands)
 		if text.Len() > c.MaxReplyBytes() { // an ID may be repeated, and a name be long
 			return engine.ErrReplyTooLong
@@ -116,9 +116,9 @@ func describeClients(c *engine.Call, clients ...*engine.Client) error {
 
 func flags(s *engine.ClientStatus, peer engine.Peer) string {
 	var letters []byte
-	for i, set := range []bool{s.Queued >= 0, s.Tracking, s.Broadcast, peer.Unix} {
+	for i, set := range []bool{s.Monitoring, s.Subscribed(), s.Queued >= 0, s.Parked, s.Redirect >= 0, s.Broadcast, peer.Unix, s.NoEvict, s.NoTouch} {
 		if set {
-			letters = append(letters, "xtBU"[i])
+			letters = append(letters, "OPxbtBUeT"[i])
 		}
 	}
 	return cmp.Or(string(letters), "N")
@@ -150,7 +150,7 @@ type clientFilter struct {
 	id              int64
 	addr, localAddr *string
 	minAge          int64 // in seconds
-	otherType       bool
+	ofType          func(*engine.Client) bool
 	skipCaller      bool
 }
 
@@ -194,8 +194,8 @@ func (f *clientFilter) set(name, value []byte) error {
 	case engine.Is(name, "LADDR"):
 		f.localAddr = new(string(value))
 	case engine.Is(name, "TYPE"):
-		normal, err := parseClientType(value)
-		f.otherType = !normal
+		var err error
+		f.ofType, err = parseClientType(value)
 		return err
 	case engine.Is(name, "USER"):
 		if string(value) != engine.DefaultUser {
@@ -210,7 +210,7 @@ func (f *clientFilter) set(name, value []byte) error {
 }
 
 func (f *clientFilter) passes(c *engine.Client, now time.Duration) bool {
-	return !f.otherType && (f.id == 0 || f.id == c.ID) &&
+	return (f.ofType == nil || f.ofType(c)) && (f.id == 0 || f.id == c.ID) &&
 		(f.addr == nil || *f.addr == c.Peer.Addr) &&
 		(f.localAddr == nil || *f.localAddr == c.Peer.LocalAddr) &&
 		int64((now-c.Connected)/time.Second) >= f.minAge

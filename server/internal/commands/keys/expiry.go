@@ -44,7 +44,7 @@ func expiryCommands() []engine.Command {
 		Summary: "Returns the seconds that a key has left: -1 if it never expires, -2 if it is missing.",
 		Arity:   2,
 		Keys:    engine.ReadsKey(1),
-		Flags:   engine.ReadOnly | engine.Fast,
+		Flags:   engine.ReadOnly | engine.Fast | engine.Peeks,
 		Run:     timeLeft(ttl.Second),
 		Example: `
 			> SET state idle EX 60
@@ -87,7 +87,7 @@ func expiryCommands() []engine.Command {
 		Summary: "Is TTL in milliseconds.",
 		Arity:   2,
 		Keys:    engine.ReadsKey(1),
-		Flags:   engine.ReadOnly | engine.Fast,
+		Flags:   engine.ReadOnly | engine.Fast | engine.Peeks,
 		Run:     timeLeft(ttl.Millisecond),
 		Example: `
 			> SET state idle
@@ -100,7 +100,7 @@ func expiryCommands() []engine.Command {
 		Summary: "Returns when a key expires, in Unix seconds: -1 if it never does, -2 if it is missing.",
 		Arity:   2,
 		Keys:    engine.ReadsKey(1),
-		Flags:   engine.ReadOnly | engine.Fast,
+		Flags:   engine.ReadOnly | engine.Fast | engine.Peeks,
 		Run:     expiryTime(ttl.Second),
 		Example: `
 			> SET state idle EXAT 4102444800
@@ -113,7 +113,7 @@ func expiryCommands() []engine.Command {
 		Summary: "Is EXPIRETIME in milliseconds.",
 		Arity:   2,
 		Keys:    engine.ReadsKey(1),
-		Flags:   engine.ReadOnly | engine.Fast,
+		Flags:   engine.ReadOnly | engine.Fast | engine.Peeks,
 		Run:     expiryTime(ttl.Millisecond),
 		Example: `
 			> SET state idle EXAT 4102444800

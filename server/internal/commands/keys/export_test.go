@@ -1,6 +1,8 @@
 package keys
 
+import "github.com/bitroll/bitroll/server/internal/engine"
+
 const (
-	ErrNoSuchKey = errNoSuchKey
+	ErrNoSuchKey = engine.ErrNoSuchKey
 	ErrSameKey   = errSameKey
 )

@@ -1,10 +1,14 @@
 package keys
 
 import (
-	"github.com/bitroll/bitroll/internal/set"
+	"math"
+
+	"github.com/bitroll/bitroll/internal/hash"
+	"github.com/bitroll/bitroll/internal/zset"
 	"github.com/bitroll/bitroll/server/internal/commands/internal/encoding"
 	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/storage"
+	"github.com/bitroll/bitroll/storage/types"
 	"github.com/bitroll/bitroll/storage/types/settype"
 	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"
@@ -21,13 +25,26 @@ func inspectionCommands() []engine.Command {
 			Summary: "Returns the encoding in which Redis would load the value, for tools that ask.",
 			Arity:   3,
 			Keys:    engine.ReadsKey(2),
-			Flags:   engine.ReadOnly,
+			Flags:   engine.ReadOnly | engine.Peeks,
 			Run:     objectEncoding,
 			Example: `
 				> SET visits 3
 				OK
 				> OBJECT ENCODING visits
 				"int"`,
+		}, {
+			Name:    "OBJECT IDLETIME",
+			Syntax:  "key",
+			Summary: "Returns for how many seconds a key has been unused at least. Keys share 65,536 clocks, and those start with the server.",
+			Arity:   3,
+			Keys:    engine.ReadsKey(2),
+			Flags:   engine.ReadOnly | engine.Peeks,
+			Run:     objectIdleTime,
+			Example: `
+				> SET visits 3
+				OK
+				> OBJECT IDLETIME visits
+				(integer) 0`,
 		}},
 	}, {
 		Name:    "MEMORY",
@@ -39,7 +56,7 @@ func inspectionCommands() []engine.Command {
 			Summary: "Returns the bytes that a key now takes in memory, without the parts that are only on disk. It needs no samples.",
 			Arity:   -3,
 			Keys:    engine.ReadsKey(2),
-			Flags:   engine.ReadOnly,
+			Flags:   engine.ReadOnly | engine.Peeks,
 			Run:     memoryUsage,
 			Example: `
 				> MEMORY USAGE missing
@@ -55,10 +72,8 @@ func objectEncoding(c *engine.Call, args [][]byte) error {
 		c.Reply.Null()
 	case stringtype.Kind:
 		return replyStringEncoding(c, key)
-	case settype.Kind:
-		return replySetEncoding(c, key)
 	default:
-		c.Reply.BulkString("raw") // as for the types of Redis's modules
+		c.Reply.BulkString(encodingOf(c.Tx.Key(key)))
 	}
 	return nil
 }
@@ -81,26 +96,48 @@ func replyStringEncoding(c *engine.Call, key []byte) error {
 	return nil
 }
 
-func replySetEncoding(c *engine.Call, key []byte) error {
-	const maxListpackMember = 64 // Redis's default
-	members, err := settype.Get(c.Tx.Key(key))
-	if err != nil {
-		return err
-	}
-	switch {
-	case members.Len() <= encoding.MaxIntegerSet && encoding.AllIntegers(members):
-		c.Reply.BulkString("intset")
-	case members.Len() <= encoding.MaxSmallSet && longestMember(members) <= maxListpackMember:
-		c.Reply.BulkString("listpack")
-	default:
-		c.Reply.BulkString("hashtable")
-	}
-	return nil
+// A compactForm is how much Redis packs into a listpack by default, and what it uses beyond.
+type compactForm struct {
+	elements, elementBytes, bytes int
+	beyond                        string
 }
 
-func longestMember(members *set.Set) (length int) {
-	members.Each(func(member []byte) { length = max(length, len(member)) })
-	return length
+var compactForms = map[string]compactForm{
+	"set":  {encoding.MaxSmallSet, 64, math.MaxInt, "hashtable"},
+	"hash": {hash.MaxSmall, 64, math.MaxInt, "hashtable"},
+	"zset": {zset.MaxSmall, 64, math.MaxInt, "skiplist"},
+	"list": {4 << 10, 8 << 10, 8 << 10, "quicklist"},
+}
+
+func encodingOf(k *value.Key) string {
+	const overhead = 2
+	t := types.Of(k.Kind())
+	form, known := compactForms[t.Name]
+	switch members, _ := settype.Get(k); {
+	case !known:
+		return "raw" // as for the types of Redis's modules
+	case members != nil && members.Len() <= encoding.MaxIntegerSet && encoding.AllIntegers(members):
+		return "intset"
+	case k.Value().Count() > uint64(form.elements):
+		return form.beyond
+	}
+	var longest, bytes int
+	t.Collection.Each(k.Value(), func(e value.Element) {
+		longest, bytes = max(longest, len(e.Name), len(e.Value)), bytes+len(e.Name)+overhead
+	})
+	if longest > form.elementBytes || bytes > form.bytes {
+		return form.beyond
+	}
+	return "listpack"
+}
+
+func objectIdleTime(c *engine.Call, args [][]byte) error {
+	if k := c.Tx.Key(args[0]); k.Exists() {
+		c.Reply.Int(c.Tx.Idle(k))
+	} else {
+		c.Reply.Null()
+	}
+	return nil
 }
 
 func memoryUsage(c *engine.Call, args [][]byte) error {

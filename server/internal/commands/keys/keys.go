@@ -12,7 +12,7 @@ import (
 
 // Commands declares the family.
 func Commands() []engine.Command {
-	return slices.Concat(basicCommands(), transferCommands(), searchCommands(), inspectionCommands(), expiryCommands(), databaseCommands())
+	return slices.Concat(basicCommands(), transferCommands(), dumpCommands(), searchCommands(), inspectionCommands(), expiryCommands(), databaseCommands())
 }
 
 func basicCommands() []engine.Command {
@@ -35,7 +35,7 @@ func basicCommands() []engine.Command {
 		Summary: "Counts the keys that exist. A key named twice counts twice.",
 		Arity:   -2,
 		Keys:    engine.ReadsKeysFrom(1),
-		Flags:   engine.ReadOnly | engine.Fast,
+		Flags:   engine.ReadOnly | engine.Fast | engine.Peeks,
 		Run:     exists,
 		Example: `
 			> SETBIT online 7 1
@@ -48,7 +48,7 @@ func basicCommands() []engine.Command {
 		Summary: "Returns a key's type. A bitmap is a string.",
 		Arity:   2,
 		Keys:    engine.ReadsKey(1),
-		Flags:   engine.ReadOnly | engine.Fast,
+		Flags:   engine.ReadOnly | engine.Fast | engine.Peeks,
 		Run:     keyType,
 		Example: `
 			> SETBIT online 7 1

@@ -70,7 +70,7 @@ func scanKeys(c *engine.Call, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	opts, err := scan.ParseOptions(args[1:], true)
+	opts, err := scan.ParseOptions(args[1:], "TYPE")
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,7 @@ import (
 )
 
 const (
-	errNoSuchKey engine.Error = "ERR no such key"
-	errSameKey   engine.Error = "ERR source and destination objects are the same"
+	errSameKey engine.Error = "ERR source and destination objects are the same"
 )
 
 func transferCommands() []engine.Command {
@@ -84,7 +83,7 @@ func transferCommands() []engine.Command {
 
 func rename(c *engine.Call, args [][]byte) error {
 	if !c.Tx.Key(args[0]).Exists() {
-		return errNoSuchKey
+		return engine.ErrNoSuchKey
 	}
 	c.Tx.Key(args[0]).Rename(c.Tx.KeyIn(c.Tx.DB(), args[1]))
 	c.Reply.OK()
@@ -93,7 +92,7 @@ func rename(c *engine.Call, args [][]byte) error {
 
 func renameIfFree(c *engine.Call, args [][]byte) error {
 	if !c.Tx.Key(args[0]).Exists() {
-		return errNoSuchKey
+		return engine.ErrNoSuchKey
 	}
 	free := !c.Tx.Key(args[1]).Exists()
 	if free {

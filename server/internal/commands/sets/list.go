@@ -58,36 +58,21 @@ func smembers(c *engine.Call, args [][]byte) error {
 }
 
 func sscan(c *engine.Call, args [][]byte) error {
-	cursor, err := scan.ParseCursor(args[1])
-	if err != nil {
-		return err
-	}
-	s, err := settype.Get(c.Tx.Key(args[0]))
-	if s == nil { // Redis then does not look at the options.
-		scan.ReplyCursor(c, 0)
-		c.Reply.Array(0)
-		return err
-	}
-	opts, err := scan.ParseOptions(args[2:], false)
-	if err != nil {
-		return err
-	}
-	found := make([][]byte, 0, fewMembers)
-	if s.Len() <= encoding.MaxSmallSet || s.Len() <= encoding.MaxIntegerSet && encoding.AllIntegers(s) {
-		cursor, opts.Count = 0, s.Len()
-	}
-	cursor = s.Scan(cursor, opts.Count, func(member []byte) {
-		if opts.Matches(member) {
-			found = append(found, member)
+	return scan.Elements(c, args, settype.Kind, "", func(cursor uint64, opts *scan.Options) (found [][]byte, next uint64) {
+		s, _ := settype.Get(c.Tx.Key(args[0]))
+		if s.Len() <= encoding.MaxSmallSet || s.Len() <= encoding.MaxIntegerSet && encoding.AllIntegers(s) {
+			cursor, opts.Count = 0, s.Len()
 		}
+		next = s.Scan(cursor, opts.Count, func(member []byte) {
+			if opts.Matches(member) {
+				found = append(found, member)
+			}
+		})
+		if s.Len() <= encoding.MaxIntegerSet {
+			sortIntegers(c, found)
+		}
+		return found, next
 	})
-	if s.Len() <= encoding.MaxIntegerSet {
-		sortIntegers(c, found)
-	}
-	scan.ReplyCursor(c, cursor)
-	c.Reply.Array(len(found))
-	c.ReplyEach(found)
-	return nil
 }
 
 func replySet(c *engine.Call, s *set.Set) {

@@ -1,18 +1,15 @@
 package sets
 
 import (
-	"math"
+	"github.com/bitroll/bitroll/server/internal/commands/internal/pop"
 
 	"github.com/bitroll/bitroll/internal/set"
 	"github.com/bitroll/bitroll/server/internal/engine"
-	"github.com/bitroll/bitroll/server/internal/resp"
 	"github.com/bitroll/bitroll/storage/types/settype"
 )
 
 const (
-	errPopCount    engine.Error = "ERR value is out of range, must be positive"
-	errRandomCount engine.Error = "ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807"
-	errRepeats     engine.Error = "ERR SRANDMEMBER with this negative count would reply with more than 512 MB; ask for fewer members"
+	errRepeats engine.Error = "ERR SRANDMEMBER with this negative count would reply with more than 512 MB; ask for fewer members"
 
 	maxRepeatedBytes = 512 << 20
 	bulkOverhead     = 8 // about what the protocol adds to a member
@@ -57,11 +54,11 @@ func spop(c *engine.Call, args [][]byte) error {
 	case 1:
 		return popOne(c, args[0])
 	case 2:
-		count, ok := resp.ParseInt(args[1])
-		if !ok || count < 0 {
-			return errPopCount
+		count, err := pop.ParseCount(args[1])
+		if err != nil {
+			return err
 		}
-		return popMany(c, args[0], count)
+		return popMany(c, args[0], int64(count))
 	}
 	return engine.ErrSyntax
 }
@@ -100,12 +97,9 @@ func srandmember(c *engine.Call, args [][]byte) error {
 	case 1:
 		return pickOne(c, args[0])
 	case 2:
-		count, err := engine.ParseInt(args[1])
+		count, err := engine.ParseSymmetric(args[1])
 		if err != nil {
 			return err
-		}
-		if count == math.MinInt64 {
-			return errRandomCount
 		}
 		return pickMany(c, args[0], count)
 	}

@@ -11,12 +11,7 @@ import (
 	"github.com/bitroll/bitroll/storage/types/stringtype"
 )
 
-const (
-	errIncrementOverflow engine.Error = "ERR increment or decrement would overflow"
-	errDecrementOverflow engine.Error = "ERR decrement would overflow"
-	errNotFloat          engine.Error = "ERR value is not a valid float"
-	errNotFinite         engine.Error = "ERR increment would produce NaN or Infinity"
-)
+const errDecrementOverflow engine.Error = "ERR decrement would overflow"
 
 func counterCommands() []engine.Command {
 	return []engine.Command{{
@@ -109,17 +104,15 @@ func addInteger(c *engine.Call, key []byte, delta int64) error {
 	if err != nil {
 		return err
 	}
-	sum, fits := addInt64(old, delta)
+	sum, fits := engine.AddInt(old, delta)
 	if !fits {
-		return errIncrementOverflow
+		return engine.ErrOverflow
 	}
 	c.Buffer = strconv.AppendInt(c.Buffer[:0], sum, 10)
 	stringtype.Put(c.Tx.Key(key), c.Buffer, c.Tx.Key(key).Deadline())
 	c.Reply.Int(sum)
 	return nil
 }
-
-func addInt64(a, b int64) (sum int64, fits bool) { return a + b, (a+b < a) == (b < 0) }
 
 // integerAt returns a key's integer, which is 0 if the key is missing.
 func integerAt(c *engine.Call, key []byte) (int64, error) {
@@ -138,7 +131,7 @@ func integerAt(c *engine.Call, key []byte) (int64, error) {
 func readFloat(c *engine.Call, z *big.Float, key []byte) error {
 	value, exists, err := stringtype.Get(c.Tx.Key(key))
 	if exists && (value.Len() > longdouble.MaxLength || !longdouble.Parse(z, c.Expand(value, 0, value.Len()))) {
-		return errNotFloat
+		return engine.ErrNotFloat
 	}
 	return err
 }
@@ -150,10 +143,10 @@ func incrByFloat(c *engine.Call, args [][]byte) error {
 		return err
 	}
 	if !longdouble.Parse(&delta, args[1]) {
-		return errNotFloat
+		return engine.ErrNotFloat
 	}
 	if !longdouble.Add(&sum, &delta) {
-		return errNotFinite
+		return engine.ErrNotFinite
 	}
 	c.Buffer = longdouble.Append(c.Buffer[:0], &sum)
 	stringtype.Put(c.Tx.Key(key), c.Buffer, c.Tx.Key(key).Deadline())

@@ -167,7 +167,7 @@ func addIntegerWithin(c *engine.Call, key []byte, opts *counterOptions) error {
 	if err != nil {
 		return err
 	}
-	sum, fits := addInt64(old, opts.integer)
+	sum, fits := engine.AddInt(old, opts.integer)
 	within := fits && low <= sum && sum <= high
 	switch {
 	case within:

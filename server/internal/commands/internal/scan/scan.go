@@ -3,7 +3,10 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
+
+	"github.com/bitroll/bitroll/storage/value"
 
 	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/glob"
@@ -39,22 +42,25 @@ func ParseCursor(arg []byte) (uint64, error) {
 	return cursor, nil
 }
 
-// Options is what follows the cursor of SCAN or SSCAN.
+// Options is what follows the cursor.
 type Options struct {
 	Count    int
 	Pattern  []byte
 	TypeName []byte
 
-	HasPattern, HasType bool
+	HasPattern, HasType, NoValues bool
 }
 
-// ParseOptions reads MATCH and COUNT, and TYPE if typed.
-func ParseOptions(args [][]byte, typed bool) (Options, error) {
+// ParseOptions reads MATCH and COUNT, and a further option: TYPE, NOVALUES or none.
+func ParseOptions(args [][]byte, further string) (Options, error) {
 	opts := Options{Count: DefaultScanCount}
-	for ; len(args) > 0; args = args[2:] {
+	for len(args) > 0 {
 		switch {
 		case engine.Is(args[0], "NOVALUES"):
-			return opts, errNoValues
+			if opts.NoValues, args = true, args[1:]; further != "NOVALUES" {
+				return opts, errNoValues
+			}
+			continue
 		case len(args) < 2:
 			return opts, engine.ErrSyntax
 		case engine.Is(args[0], "COUNT"):
@@ -72,13 +78,37 @@ func ParseOptions(args [][]byte, typed bool) (Options, error) {
 				return opts, err
 			}
 			opts.Pattern, opts.HasPattern = pattern, true
-		case engine.Is(args[0], "TYPE") && typed:
+		case engine.Is(args[0], "TYPE") && further == "TYPE":
 			opts.TypeName, opts.HasType = args[1], true
 		default:
 			return opts, engine.ErrSyntax
 		}
+		args = args[2:]
 	}
 	return opts, nil
+}
+
+// Elements is the handler of SSCAN, HSCAN and ZSCAN. It calls step if the key has a
+// value of that kind.
+func Elements(c *engine.Call, args [][]byte, kind value.Kind, further string, step func(cursor uint64, opts *Options) (found [][]byte, next uint64)) error {
+	k := c.Tx.Key(args[0])
+	cursor, err := ParseCursor(args[1])
+	if err = cmp.Or(err, k.Expect(kind)); err != nil {
+		return err
+	}
+	var found [][]byte
+	var next uint64
+	if k.Exists() { // Otherwise Redis does not look at the options.
+		opts, err := ParseOptions(args[2:], further)
+		if err != nil {
+			return err
+		}
+		found, next = step(cursor, &opts)
+	}
+	ReplyCursor(c, next)
+	c.Reply.Array(len(found))
+	c.ReplyEach(found)
+	return nil
 }
 
 func ParsePattern(arg []byte) ([]byte, error) {

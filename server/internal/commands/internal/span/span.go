@@ -1,8 +1,10 @@
-// Package span resolves the inclusive ranges of BITCOUNT, BITPOS and GETRANGE.
+// Package span resolves the inclusive ranges of strings, lists and sorted sets.
 package span
 
 import (
 	"math"
+
+	"github.com/bitroll/bitroll/server/internal/engine"
 
 	"github.com/bitroll/bitroll/bitmap"
 )
@@ -82,4 +84,25 @@ func (s Span) Find(value *bitmap.Bitmap, bit bool) int64 {
 		return -1
 	}
 	return int64(offset)
+}
+
+// Parse reads the two indexes of a range of elements.
+func Parse(start, end []byte) (s Span, err error) {
+	if s.Start, err = engine.ParseInt(start); err == nil {
+		s.End, err = engine.ParseInt(end)
+	}
+	return s, err
+}
+
+// Ranks returns the first of a span's elements, and the one after its last. Unlike in a
+// string, an end before the first element leaves none.
+func (s Span) Ranks(length int) (from, to int) {
+	start, end := absoluteIndex(s.Start, int64(length-1)), min(s.End, int64(length-1))
+	if s.End < 0 {
+		end = s.End + int64(length)
+	}
+	if start > end {
+		return 0, 0
+	}
+	return int(start), int(end) + 1
 }
