@@ -18,7 +18,9 @@ const (
 type database struct {
 	counters [keysOfAKind]int // 0 is a missing key
 	bitmaps  [keysOfAKind]modelBitmap
-	sessions [historyClients]modelSession
+	// Of a hash, a sorted set and a list; 0 is a missing key.
+	field, score, queued int
+	sessions             [historyClients]modelSession
 }
 
 type modelBitmap struct {
@@ -155,7 +157,34 @@ func multiKeyAction(random *rand.Rand) action {
 			d.bitmaps[third] = modelBitmap{x.bits ^ y.bits, max(x.length, y.length)}
 			return d.bitmaps[third].length
 		}, "BITOP", "XOR", bitmapKey(third), bitmapKey(a), bitmapKey(b)),
-		act(func(d *database) any { return count(d.counters[:]...) + count(d.bitmaps[:]...) }, "DBSIZE"))
+		act(func(d *database) any {
+			return count(d.counters[:]...) + count(d.bitmaps[:]...) + count(d.field, d.score, d.queued)
+		}, "DBSIZE"))
+}
+
+func typedAction(random *rand.Rand) action {
+	n, counter := 1+random.IntN(1000), random.IntN(keysOfAKind)
+	// A script that is new to the server meets its undeclared key only after two writes.
+	script := fmt.Sprint(`redis.call('HINCRBY', KEYS[1], 'f', ARGV[1]) redis.call('LPUSH', KEYS[2], 'x') return redis.call('INCRBY', ARGV[2], ARGV[1]) --`, n)
+	scripted := func(d *database) any {
+		d.field, d.queued = d.field+n, d.queued+1
+		d.set(counter, d.counters[counter]+n)
+		return d.counters[counter]
+	}
+	pop := func(d *database) any {
+		if d.queued == 0 {
+			return nil
+		}
+		d.queued--
+		return []any{"queue", "x"}
+	}
+	return pick(random,
+		act(func(d *database) any { d.field += n; return d.field }, "HINCRBY", "hash", "f", n),
+		act(func(d *database) any { d.score += n; return d.score }, "ZINCRBY", "points", n, "m"),
+		act(func(d *database) any { d.queued++; return d.queued }, "RPUSH", "queue", "x"),
+		act(pop, "BLPOP", "queue", 0.002),
+		act(scripted, "EVAL", script, 2, "hash", "queue", n, counterKey(counter)),
+		act(scripted, "EVAL", script, 3, "hash", "queue", counterKey(counter), n, counterKey(counter)))
 }
 
 func flush() action {
@@ -164,6 +193,7 @@ func flush() action {
 			d.set(i, 0)
 			d.bitmaps[i] = modelBitmap{}
 		}
+		d.field, d.score, d.queued = 0, 0, 0
 		return "OK"
 	}, "FLUSHDB")
 }

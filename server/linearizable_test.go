@@ -183,7 +183,9 @@ func (r *recorder) command() action {
 	switch n := r.random.IntN(100); {
 	case n == 0:
 		return flush()
-	case n < 50:
+	case n < 30:
+		return typedAction(r.random)
+	case n < 65:
 		return multiKeyAction(r.random)
 	default:
 		return singleKeyAction(r.random, n%2 == 0, r.random.IntN(keysOfAKind))

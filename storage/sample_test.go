@@ -92,14 +92,15 @@ func (f *fixture) saveSample() {
 	f.must(f.Checkpoint())
 }
 
-// journalSample follows saveSample with every operation.
+// journalSample follows saveSample with every operation of format 1.
 func (f *fixture) journalSample() {
-	for _, step := range f.journalSteps() {
+	const ofFormat1 = 21
+	for _, step := range f.journalSteps()[:ofFormat1] {
 		step()
 	}
 }
 
-// journalSteps are the transactions of journalSample, one for each operation.
+// journalSteps follow saveSample, with a transaction for each operation.
 func (f *fixture) journalSteps() []func() {
 	portable := bitmap.FromBytes([]byte("portable"))
 	payload, err := portable.Export(bitmap.Portable32, 1<<10)

@@ -41,7 +41,9 @@ func (m *mix) small(name string) string { return m.key(fmt.Sprint(name, m.IntN(s
 
 func (m *mix) scattered() int64 { return m.Int64N(scatteredBits) * 1_000_000_007 }
 
-func (m *mix) member() string { return fmt.Sprint("a member of a set ", m.IntN(setMembers)) }
+func memberName(i int) string { return fmt.Sprint("a member of a set ", i) }
+
+func (m *mix) member() string { return memberName(m.IntN(setMembers)) }
 
 func (m *mix) unique() string {
 	m.serial++
@@ -65,14 +67,15 @@ func (m *mix) opening() []write {
 	w := write{words("SET", m.key("dense"), m.noise(denseBytes))}
 	for range setMembers {
 		w = append(w, words("SADD", m.key("pool"), m.unique()), words("SADD", m.key("left"), m.member()),
-			words("BITMAP.ADD", m.key("scattered"), m.scattered(), m.scattered()))
+			words("BITMAP.ADD", m.key("scattered"), m.scattered(), m.scattered()),
+			words("HSET", m.key("hash"), m.member(), 1), words("ZADD", m.key("points"), 1, m.member()), words("RPUSH", m.key("queue"), m.member()))
 	}
 	return []write{w}
 }
 
 // pipeline has a mark after every few writes, to show how far the server got.
 func (m *mix) pipeline() (writes []write) {
-	families := []func() []write{m.bits, m.bits, m.ranges, m.counters, m.sets, m.board, m.deadlines, m.moves, m.transaction}
+	families := []func() []write{m.bits, m.bits, m.ranges, m.counters, m.sets, m.board, m.deadlines, m.moves, m.transaction, m.collections, m.script}
 	for range 1 + m.IntN(24) {
 		writes = append(writes, families[m.IntN(len(families))]()...)
 		writes = append(writes, write{words("SET", m.key("mark"), m.unique())})
@@ -130,6 +133,24 @@ func (m *mix) sets() []write {
 	)
 }
 
+func (m *mix) collections() []write {
+	hash, points, queue, rank := m.key("hash"), m.key("points"), m.key("queue"), m.IntN(setMembers)
+	return m.choose(
+		words("HINCRBY", hash, m.member(), 1), words("HDEL", hash, m.member()), words("HINCRBY", m.small("fields"), m.IntN(5), 1),
+		words("ZINCRBY", points, 1+m.IntN(9), m.member()), words("ZINCRBY", points, 0.5, m.member()), words("ZPOPMAX", points),
+		words("ZREMRANGEBYRANK", points, rank, rank+1), words("ZUNIONSTORE", m.key("total"), 2, points, m.key("right")),
+		words("LPUSH", queue, m.unique(), m.member()), words("RPOP", queue), words("LREM", queue, 0, m.member()),
+		words("LMOVE", queue, queue, "RIGHT", "LEFT"), words("LTRIM", queue, 0, setMembers), words("PFADD", m.key("sketch"), m.unique(), m.unique()),
+	)
+}
+
+// script changes large values, and then a key that it has not declared. Every other one
+// is new to the server, and so is undone and run again.
+func (m *mix) script() []write {
+	source := `redis.call('ZINCRBY', KEYS[1], redis.call('HINCRBY', KEYS[2], ARGV[1], 1), ARGV[1]) return redis.call('INCR', ARGV[2]) --`
+	return m.choose(words("EVAL", source+m.oneOf("", m.unique()), 2, m.key("points"), m.key("hash"), m.member(), m.small("counter")))
+}
+
 func (m *mix) board() []write {
 	board, user, date := m.key("board"), m.IntN(boardUsers), fmt.Sprintf("2024-01-%02d", 1+m.IntN(31))
 	sign := words("CHECKIN.SIGN", board, user, date)
@@ -162,7 +183,7 @@ func (m *mix) moves() []write {
 
 func (m *mix) transaction() []write {
 	w := write{words("MULTI")}
-	for _, family := range []func() []write{m.counters, m.bits, m.board, m.ranges, m.counters} {
+	for _, family := range []func() []write{m.counters, m.bits, m.board, m.ranges, m.counters, m.collections, m.script} {
 		w = append(w, family()[0]...)
 	}
 	return []write{append(w, words("EXEC"))}
@@ -186,7 +207,14 @@ func (m *mix) everything() []request {
 			key := m.key(fmt.Sprint(name, i))
 			reads = append(reads, words("GET", key), words("PEXPIRETIME", key))
 		}
+		reads = append(reads, words("HGETALL", m.key(fmt.Sprint("fields", i))))
 	}
+	fields := words("HMGET", m.key("hash"))
+	for i := range setMembers {
+		fields = append(fields, words(memberName(i))...)
+	}
+	reads = append(reads, fields, words("LRANGE", m.key("queue"), 0, -1), words("GET", m.key("sketch")),
+		words("ZRANGE", m.key("points"), 0, -1, "WITHSCORES"), words("ZRANGE", m.key("total"), 0, -1, "WITHSCORES"))
 	return append(reads, words("GET", m.key("xor")), words("EXISTS", m.key("spare")),
 		words("SMEMBERS", m.key("right")), words("SMEMBERS", m.key("stored")))
 }

@@ -33,10 +33,11 @@ func TestExportLoadsIntoRedis(t *testing.T) {
 		}
 	}
 	from.do("SETBIT", "far", "4294967295", "1")
+	collections := writeCollections(from)
 
 	file := filepath.Join(t.TempDir(), "data.resp")
 	_, port := hostPort(ours)
-	expectMatches(t, run(t, nil, tool(t, "BITROLL"), "export", file, "--port", port), "exported 17 keys", "the server was running")
+	expectMatches(t, run(t, nil, tool(t, "BITROLL"), "export", file, "--port", port), "exported 23 keys", "the server was running")
 	script, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
@@ -60,6 +61,9 @@ func TestExportLoadsIntoRedis(t *testing.T) {
 					same(slices.Concat(request{"SMISMEMBER"}, write[1:])...)
 				}
 			}
+		}
+		for _, key := range collections {
+			(&pair{bitroll: from, redis: to, log: new(history)}).compareValue(key)
 		}
 		same("STRLEN", "far")
 		same("BITPOS", "far", "1")

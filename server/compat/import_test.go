@@ -23,6 +23,21 @@ func importInto(t *testing.T, to net.Addr, status int, args ...string) string {
 	return string(out)
 }
 
+// writeCollections makes a hash, a sorted set and a list, once small and once of many pages.
+func writeCollections(c *conn) (keys []string) {
+	for _, size := range []int{2, 9000} {
+		hash, zset, list := request{"HSET", fmt.Sprint("hash", size)}, request{"ZADD", fmt.Sprint("zset", size)}, request{"RPUSH", fmt.Sprint("list", size)}
+		for i := range size {
+			hash, zset, list = append(hash, fmt.Sprint("f", i), fmt.Sprint(i%3)), append(zset, fmt.Sprint(float64(i)/10), fmt.Sprint(i)), append(list, fmt.Sprint(i%7))
+		}
+		for _, write := range []request{hash, zset, list} {
+			c.do(write...)
+			keys = append(keys, write[1])
+		}
+	}
+	return keys
+}
+
 func TestImportFromRedisAndValkey(t *testing.T) {
 	for _, program := range []string{"REDIS", "VALKEY"} {
 		t.Run(program, func(t *testing.T) {
@@ -44,15 +59,21 @@ func TestImportFromRedisAndValkey(t *testing.T) {
 					from.do(write...)
 				}
 			}
-			from.do("HSET", "profile", "a", "1")
-			from.do("RPUSH", "queue", "a")
+			collections := writeCollections(from)
+			from.do("XADD", "events", "*", "a", "1")
+			from.do("HSET", "session", "token", "1", "name", "ada")
+			from.do("HEXPIRE", "session", "1000", "FIELDS", "1", "token")
 			from.do("ACL", "SETUSER", "mover", "on", ">hush", "~*", "+@read", "+@connection", "+info", "+time")
 			from.do("ACL", "SETUSER", "weak", "on", ">hush", "~*", "+get")
 
 			expectMatches(t, importInto(t, ours, 1, "redis://weak:hush@"+theirs.String()), "its user needs")
 			source := "redis://mover:hush@" + theirs.String()
 			expectMatches(t, importInto(t, ours, 3, source),
-				"verified: 12 strings and 6 sets, 4 with a TTL", "MiB saved", `skipped: 1 key \(hash\)`, `skipped: 1 key \(list\)`)
+				"verified: 12 strings, 6 sets, 2 hashes, 2 sorted sets and 2 lists, 4 with a TTL", "MiB saved",
+				`skipped: 1 key \(stream\)`, `skipped: 1 key \(hash with fields that expire\)`)
+			for _, key := range collections {
+				(&pair{bitroll: to, redis: from, log: new(history)}).compareValue(key)
+			}
 			for _, db := range databases {
 				reads := []request{{"SELECT", db}}
 				for _, write := range writes {

@@ -57,3 +57,5 @@ func (s script) record(t *testing.T, redis net.Addr) string {
 	}
 	return block.String()
 }
+
+func TestConversationsAreAsWithRedis(t *testing.T) { eachConversation(t, startRedis) }

@@ -125,6 +125,7 @@ type conn struct {
 	t      *testing.T
 	socket net.Conn
 	in     *bufio.Reader
+	last   request
 }
 
 func dial(t *testing.T, addr net.Addr, version protocol) *conn {
@@ -134,7 +135,7 @@ func dial(t *testing.T, addr net.Addr, version protocol) *conn {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { socket.Close() })
-	c := &conn{t, socket, bufio.NewReader(socket)}
+	c := &conn{t: t, socket: socket, in: bufio.NewReader(socket)}
 	if version == resp3 {
 		if hello := c.do("HELLO", "3"); hello.kind != '%' {
 			t.Fatalf("HELLO 3: %s", hello)
@@ -145,13 +146,24 @@ func dial(t *testing.T, addr net.Addr, version protocol) *conn {
 
 func (c *conn) do(words ...string) reply {
 	c.t.Helper()
+	c.send(words...)
+	return c.receive()
+}
+
+func (c *conn) send(words ...string) {
+	c.t.Helper()
 	_ = c.socket.SetDeadline(time.Now().Add(patience))
 	if _, err := c.socket.Write(request(words).encode()); err != nil {
 		c.t.Fatalf("%.80q: %v", words, err)
 	}
+	c.last = words
+}
+
+func (c *conn) receive() reply {
+	c.t.Helper()
 	r, err := readReply(c.in)
 	if err != nil {
-		c.t.Fatalf("%.80q: %v", words, err)
+		c.t.Fatalf("%.80q: %v", c.last, err)
 	}
 	return r
 }

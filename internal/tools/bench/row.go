@@ -8,7 +8,7 @@ import (
 )
 
 func allRows(data string) []row {
-	return slices.Concat(monthlyRows(), largeRows(), crowdRows(), bitopRows(data), memoryRows(), familyRows(), shapeRows(), commandRows(), checkinRows(), budgetRows())
+	return slices.Concat(monthlyRows(), largeRows(), crowdRows(), bitopRows(data), memoryRows(), familyRows(), typeRows(), shapeRows(), commandRows(), checkinRows(), budgetRows())
 }
 
 // A row is one line of the table.

@@ -186,11 +186,8 @@ func (s *Session) handleOrPark(cmd *Command, request [][]byte) error {
 	w.reply.SetProtocol(reply.Protocol())
 	w.reply.Raw(reply.Since(start))
 	reply.Rewind(start)
-	all := &s.call.Engine.waiters
-	all.add(w)
-	if s.parking.waiter = w; w.timeout > 0 {
-		s.parking.timer = time.AfterFunc(w.timeout, func() { all.giveUp(w) })
-	}
+	s.call.Engine.waiters.add(w)
+	s.parking.waiter = w
 	return nil
 }
 
@@ -244,7 +241,11 @@ func (s *Session) Parked() bool { return s.parking.waiter != nil && !s.unpark() 
 
 func (s *Session) unpark() bool {
 	w := s.parking.waiter
-	if !w.done.Load() {
+	if all := &s.call.Engine.waiters; !w.done.Load() {
+		// The time starts only now, so that what was there for the waiter has been served.
+		if w.timeout > 0 && s.parking.timer == nil {
+			s.parking.timer = time.AfterFunc(w.timeout, func() { all.giveUp(w) })
+		}
 		return false
 	}
 	if s.parking.timer != nil {

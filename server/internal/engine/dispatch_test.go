@@ -16,9 +16,9 @@ func TestUnknownCommand(t *testing.T) {
 	h := commandtest.New(t)
 	const unknown, with = "(error) ERR unknown command ", ", with args beginning with: "
 	long := strings.Repeat("x", 200)
-	h.Expect("LPUSH", unknown+"'LPUSH'")
+	h.Expect("XADD", unknown+"'XADD'")
 	h.Expect(`""`, unknown+"''")
-	h.Expect(`lpush "a\r\nb" "c\x00d"`, unknown+"'lpush'"+with+"'a  b' 'c' ")
+	h.Expect(`xadd "a\r\nb" "c\x00d"`, unknown+"'xadd'"+with+"'a  b' 'c' ")
 	h.Expect(long+" ab "+long+" c", unknown+"'"+long[:128]+"'"+with+"'ab' '"+long[:123]+"' ")
 }
 

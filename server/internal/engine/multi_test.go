@@ -40,7 +40,7 @@ func transact(h *commandtest.Harness, lines ...string) string {
 
 func TestRefusedCommandDoomsTheTransaction(t *testing.T) {
 	h := commandtest.New(t)
-	for _, line := range []string{"LPUSH l a", "GET", "CLIENT FOO", "SAVE", "SHUTDOWN", "WATCH"} {
+	for _, line := range []string{"XADD l a", "GET", "CLIENT FOO", "SAVE", "SHUTDOWN", "WATCH"} {
 		h.Play("> MULTI\nOK\n> SET k 1\nQUEUED")
 		if reply := h.Do(line); !strings.HasPrefix(reply, "(error) ERR") {
 			t.Errorf("%s: %s", line, reply)

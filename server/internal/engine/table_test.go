@@ -22,6 +22,9 @@ func TestFlagsMatchKeys(t *testing.T) {
 			}
 			want = engine.ReadOnly
 		}
+		if cmd.Name == "PFCOUNT" && cmd.Flags&engine.Alters != 0 { // It is tracked as a read, but remembers its count.
+			want = engine.ReadOnly
+		}
 		if got := cmd.Flags & (engine.Write | engine.ReadOnly); want != 0 && got != want && cmd.Flags&engine.Immediate == 0 { // WATCH claims its keys itself.
 			t.Errorf("%s has flags %b, but its keys call for %b", cmd.Name, got, want)
 		}

@@ -205,15 +205,19 @@ func hrandfield(c *engine.Call, args [][]byte) error {
 }
 
 func hscan(c *engine.Call, args [][]byte) error {
-	return scan.Elements(c, args, hashtype.Kind, "NOVALUES", func(cursor uint64, opts *scan.Options) (found [][]byte, next uint64) {
-		h, _ := hashtype.Get(c.Tx.Key(args[0]))
-		next = h.Scan(cursor, opts.Count, func(name, text []byte) {
-			if !opts.Matches(name) {
-				return
-			} else if found = append(found, name); !opts.NoValues {
-				found = append(found, text)
-			}
-		})
-		return found, next
+	cursor, opts, err := scan.Begin(c, args, hashtype.Kind, "NOVALUES")
+	if err != nil {
+		return err
+	}
+	var found [][]byte
+	h, _ := hashtype.Get(c.Tx.Key(args[0]))
+	next := h.Scan(cursor, opts.Count, func(name, text []byte) {
+		if !opts.Matches(name) {
+			return
+		} else if found = append(found, name); !opts.NoValues {
+			found = append(found, text)
+		}
 	})
+	scan.Reply(c, next, found)
+	return nil
 }

@@ -58,21 +58,25 @@ func smembers(c *engine.Call, args [][]byte) error {
 }
 
 func sscan(c *engine.Call, args [][]byte) error {
-	return scan.Elements(c, args, settype.Kind, "", func(cursor uint64, opts *scan.Options) (found [][]byte, next uint64) {
-		s, _ := settype.Get(c.Tx.Key(args[0]))
-		if s.Len() <= encoding.MaxSmallSet || s.Len() <= encoding.MaxIntegerSet && encoding.AllIntegers(s) {
-			cursor, opts.Count = 0, s.Len()
+	cursor, opts, err := scan.Begin(c, args, settype.Kind, "")
+	if err != nil {
+		return err
+	}
+	found := make([][]byte, 0, fewMembers)
+	s, _ := settype.Get(c.Tx.Key(args[0]))
+	if s.Len() <= encoding.MaxSmallSet || s.Len() <= encoding.MaxIntegerSet && encoding.AllIntegers(s) {
+		cursor, opts.Count = 0, s.Len()
+	}
+	next := s.Scan(cursor, opts.Count, func(member []byte) {
+		if opts.Matches(member) {
+			found = append(found, member)
 		}
-		next = s.Scan(cursor, opts.Count, func(member []byte) {
-			if opts.Matches(member) {
-				found = append(found, member)
-			}
-		})
-		if s.Len() <= encoding.MaxIntegerSet {
-			sortIntegers(c, found)
-		}
-		return found, next
 	})
+	if s.Len() <= encoding.MaxIntegerSet {
+		sortIntegers(c, found)
+	}
+	scan.Reply(c, next, found)
+	return nil
 }
 
 func replySet(c *engine.Call, s *set.Set) {

@@ -331,15 +331,19 @@ func zrandmember(c *engine.Call, args [][]byte) error {
 }
 
 func zscan(c *engine.Call, args [][]byte) error {
-	return scan.Elements(c, args, zsettype.Kind, "", func(cursor uint64, opts *scan.Options) (found [][]byte, next uint64) {
-		z, _ := zsettype.Get(c.Tx.Key(args[0]))
-		next = z.Scan(cursor, opts.Count, func(member []byte, score float64) {
-			if opts.Matches(member) {
-				found = append(found, member, double.Append(nil, score))
-			}
-		})
-		return found, next
+	cursor, opts, err := scan.Begin(c, args, zsettype.Kind, "")
+	if err != nil {
+		return err
+	}
+	var found [][]byte
+	z, _ := zsettype.Get(c.Tx.Key(args[0]))
+	next := z.Scan(cursor, opts.Count, func(member []byte, score float64) {
+		if opts.Matches(member) {
+			found = append(found, member, double.Append(nil, score))
+		}
 	})
+	scan.Reply(c, next, found)
+	return nil
 }
 
 // replyScore overwrites c.Buffer.

@@ -88,27 +88,22 @@ func ParseOptions(args [][]byte, further string) (Options, error) {
 	return opts, nil
 }
 
-// Elements is the handler of SSCAN, HSCAN and ZSCAN. It calls step if the key has a
-// value of that kind.
-func Elements(c *engine.Call, args [][]byte, kind value.Kind, further string, step func(cursor uint64, opts *Options) (found [][]byte, next uint64)) error {
+// Begin reads the arguments of SSCAN, HSCAN or ZSCAN. If the key is missing, Redis does
+// not look at the options.
+func Begin(c *engine.Call, args [][]byte, kind value.Kind, further string) (cursor uint64, opts Options, err error) {
 	k := c.Tx.Key(args[0])
-	cursor, err := ParseCursor(args[1])
-	if err = cmp.Or(err, k.Expect(kind)); err != nil {
-		return err
+	cursor, err = ParseCursor(args[1])
+	if err = cmp.Or(err, k.Expect(kind)); err == nil && k.Exists() {
+		opts, err = ParseOptions(args[2:], further)
 	}
-	var found [][]byte
-	var next uint64
-	if k.Exists() { // Otherwise Redis does not look at the options.
-		opts, err := ParseOptions(args[2:], further)
-		if err != nil {
-			return err
-		}
-		found, next = step(cursor, &opts)
-	}
+	return cursor, opts, err
+}
+
+// Reply sends one page of elements.
+func Reply(c *engine.Call, next uint64, found [][]byte) {
 	ReplyCursor(c, next)
 	c.Reply.Array(len(found))
 	c.ReplyEach(found)
-	return nil
 }
 
 func ParsePattern(arg []byte) ([]byte, error) {
