@@ -31,14 +31,14 @@ linters:
             - pkg: github.com/bitroll/bitroll/server
               desc: storage lies below server
         bitmap:
-          files: ["**/bitmap/**", "**/internal/piece/**", "**/internal/set/**"]
+          files: ["**/bitmap/**", "**/internal/piece/**", "**/internal/{set,sequence,hash,zset}/**"]
           deny:
             - pkg: github.com/bitroll/bitroll/server
               desc: bitmap lies below server
             - pkg: github.com/bitroll/bitroll/storage
               desc: bitmap lies below storage
         bitmap-is-pure:
-          files: ["**/bitmap/**", "**/internal/piece/**", "**/internal/set/**", "!$test"]
+          files: ["**/bitmap/**", "**/internal/piece/**", "**/internal/{set,sequence,hash,zset}/**", "!$test"]
           deny:
             - pkg: os
               desc: bitmap does no I/O

@@ -27,7 +27,7 @@ Usage:
   bitroll check [--dir D]          verify a stopped folder, changing nothing
       [--cut-journal]              give up a damaged journal from the damage on
   bitroll compact [--dir D]        give a stopped folder's free space back
-  bitroll import redis://HOST:PORT copy and verify a live Redis's strings, bitmaps and sets
+  bitroll import redis://HOST:PORT copy and verify a live Redis's keys
       [--dir D, or a running server's --port and the rest] [--db 0,2] [--match GLOB]
       [--dry-run] [--list] [--replace] [--prune] [BITROLL_SOURCE_PASSWORD]
       [--source-cacert FILE] [--source-cert FILE --source-key FILE] with rediss://
@@ -35,7 +35,7 @@ Usage:
   bitroll import FILE|-            check a CSV file of user_id, date and is_backup, then load it
       --board NAME [--dir D, or a running server's --port and the rest] [--db 0] [--dry-run]
       [--columns USER,DATE[,FLAG]] [--date-order dmy|mdy|ymd] [--tz ZONE] [--verbatim]
-  bitroll export [FILE|-]          write strings, bitmaps and sets for redis-cli --pipe
+  bitroll export [FILE|-]          write keys as commands for redis-cli --pipe
       [--dir D, or a running server's --port and the rest] [--db 0,2] [--match GLOB]
       [--board NAME [--verbatim]]  or one board, as CSV that is safe in a spreadsheet
   bitroll version                  print the version
