@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math/bits"
@@ -18,8 +19,8 @@ func Import(payload []byte, format Format) (Bitmap, error) {
 
 func importSpilling(payload []byte, format Format, spill piece.Scratch) (Bitmap, error) {
 	if err := checkPayload(payload, format); err != nil {
-		if errors.Is(err, ErrDamagedPayload) && checkPayload(payload, Portable32+Portable64-format) == nil {
-			return Bitmap{}, ErrOtherFormat
+		if errors.Is(err, ErrDamagedPayload) {
+			err = cmp.Or(otherLayout(payload, format), err)
 		}
 		return Bitmap{}, err
 	}
