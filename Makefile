@@ -22,8 +22,13 @@ PYTHON        ?= .tools/python/bin/python
 NODE          ?= $(or $(shell command -v node),.tools/node/bin/node)
 CHROMIUM      ?= chromium
 PHP           ?= php
+JAVA          ?= java
+MAVEN         ?= mvn
 
 FUZZTIME ?= 20s
+
+java_clients := testdata/clients/java/target/classpath
+go_clients   := .tools/clients/go
 
 # Using cmd/bitroll/default.pgo compiles every package once more, which only the real binary is worth.
 test purego race soak vet lint cross demo profile: export GOFLAGS += -pgo=off
@@ -89,9 +94,9 @@ cross: ## Check that everything compiles for macOS and Windows
 dist: ## Build release archives and their checksums in dist/; PLATFORMS=linux/amd64 builds fewer
 	go run ./internal/tools/dist -version "$(VERSION)" $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
-compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules ## Compare with Redis, run its clients, and browse the dashboard in Chromium; ARGS="-seeds 100" compares more
+compat: build $(REDIS) $(VALKEY) $(PYTHON) testdata/clients/node_modules $(java_clients) $(go_clients) ## Compare with Redis, run its clients, and browse the dashboard in Chromium; ARGS="-seeds 100" compares more
 	BITROLL="$(CURDIR)/bin/bitroll" REDIS="$(abspath $(REDIS))" VALKEY="$(abspath $(VALKEY))" PYTHON="$(abspath $(PYTHON))" NODE="$(abspath $(NODE))" \
-		CHROMIUM="$(CHROMIUM)" PHP="$(PHP)" go test -tags compat -count 1 ./server/compat $(ARGS)
+		CHROMIUM="$(CHROMIUM)" PHP="$(PHP)" JAVA="$(JAVA)" GO_CLIENTS="$(abspath $(go_clients))" go test -tags compat -count 1 ./server/compat $(ARGS)
 
 record: $(REDIS) ## Record Redis's replies to the cases in testdata/
 	REDIS="$(abspath $(REDIS))" go test -tags compat -count 1 ./server/compat -run 'TestRecordingsAreFromRedis|TestLuaCasesAreFromRedis' -record
@@ -113,6 +118,14 @@ profile: ## Record the profile that guides the compiler; do so after changing a 
 
 testdata/clients/node_modules: testdata/clients/package-lock.json | $(NODE)
 	cd $(@D) && PATH="$(abspath $(dir $(NODE))):$$PATH" npm ci --ignore-scripts --no-audit --no-fund
+
+# Maven leaves the list of jars alone if it is unchanged.
+$(java_clients): $(addprefix testdata/clients/java/,pom.xml resources/logback.xml) $(wildcard testdata/clients/java/src/clients/*)
+	$(MAVEN) --batch-mode --quiet --file $< compile dependency:build-classpath -Dmdep.outputFile="$(CURDIR)/$@"
+	touch $@
+
+$(go_clients): $(wildcard testdata/clients/go/*)
+	go build -C testdata/clients/go -o "$(CURDIR)/$@" .
 
 # Each peer has its own prefix, since their packages install files of the same names.
 conda_tools := .tools/redis/bin/redis-server .tools/valkey/bin/valkey-server .tools/kvrocks/bin/kvrocks .tools/node/bin/node

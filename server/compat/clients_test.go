@@ -31,18 +31,27 @@ func expect[T any](t *testing.T, want T) func(T, error) {
 	}
 }
 
+// runClient runs a program whose last arguments are the host and port of an empty server.
+func runClient(t *testing.T, program string, args ...string) {
+	t.Helper()
+	host, port := hostPort(startBinary(t))
+	if out := run(t, nil, program, append(args, host, port)...); !strings.HasPrefix(out, "passed with") {
+		t.Fatalf("the client warned or stopped early:\n%s", out)
+	}
+}
+
 func TestClientScripts(t *testing.T) {
 	for script, interpreter := range map[string]string{
 		"redis_py.py": "PYTHON", "node-redis.js": "NODE", "node-redis-4.js": "NODE", "ioredis.js": "NODE", "phpredis.php": "PHP",
 	} {
 		t.Run(script, func(t *testing.T) {
-			host, port := hostPort(startBinary(t))
-			out := run(t, nil, tool(t, interpreter), filepath.Join(testdata, "clients", script), host, port)
-			if !strings.HasPrefix(out, "passed with") {
-				t.Fatalf("the script warned or stopped early:\n%s", out)
-			}
+			runClient(t, tool(t, interpreter), filepath.Join(testdata, "clients", script))
 		})
 	}
+}
+
+func TestClientGoZero(t *testing.T) {
+	runClient(t, tool(t, "GO_CLIENTS"))
 }
 
 func TestClientGoRedis(t *testing.T) {
