@@ -35,6 +35,8 @@ func BenchmarkPipelines(b *testing.B) {
 		"CHECKIN.SIGN board # 2024-10-01; CHECKIN.SIGN board # 2024-10-02; CHECKIN.UNSIGN board # 2024-10-02",
 		"CHECKIN.STREAK board # 2024-10-01; CHECKIN.STATS board #",
 		"SET name:# value; GET points:#; EXISTS name:#; DEL name:#", "SADD members #; SISMEMBER members #",
+		"HINCRBY user:# points 1; HSET user:# name ada", "HGETALL user:#", "ZINCRBY points # #; ZREVRANK points #", "LPUSH jobs #; RPOP jobs",
+		"EVAL return{redis.call('SETBIT',KEYS[1],7,1),redis.call('GETBIT',KEYS[1],6),redis.call('BITCOUNT',KEYS[1])} 1 sign:#",
 	} {
 		var requests [clients][]byte
 		for _, user := range rand.New(rand.NewPCG(1, 2)).Perm(users) {
