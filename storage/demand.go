@@ -49,6 +49,9 @@ func (tx *Tx) open(db int, key []byte, access Access) (*handle, error) {
 	} else if index >= maxDeclared {
 		return nil, errTooManyKeys
 	}
+	if tx.opened.byName == nil { // From here on the handles may move, which commit must know.
+		tx.opened = opened{make(map[watchedKey]int), make(map[int][]int)}
+	}
 	tx.Declare(db, bytes.Clone(key), access)
 	h := &tx.handles[index]
 	if err := tx.reread(h); err != nil {
@@ -61,9 +64,6 @@ func (tx *Tx) open(db int, key []byte, access Access) (*handle, error) {
 }
 
 func (o *opened) add(h *handle, index int) {
-	if o.byName == nil {
-		*o = opened{make(map[watchedKey]int), make(map[int][]int)}
-	}
 	o.byName[watchedKey{h.DB(), string(h.Name())}] = index
 	o.byShard[shardOf(h.hash)] = append(o.byShard[shardOf(h.hash)], index)
 }

@@ -6,8 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"sync"
 	"testing"
+
+	"github.com/bitroll/bitroll/storage/internal/folder"
 
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/storage/types"
@@ -142,4 +146,34 @@ func (f *fixture) runSteps(before, undone, after []keyStep) {
 		play(after)
 		return nil
 	}))
+}
+
+func TestKeyThatCannotBeOpenedLosesNoOtherWrite(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.on(1, "damaged", func(tx *Tx, key []byte) error { stringtype.Put(tx.Key(key), []byte("telltale"), 0); return nil })
+	f.must(f.Close())
+	path := filepath.Join(f.dir, folder.DatabaseFile)
+	file, err := os.ReadFile(path)
+	f.must(err)
+	f.must(os.WriteFile(path, bytes.ReplaceAll(file, []byte("telltale"), []byte("tellTALE")), 0o600))
+	f.open()
+
+	tx, key := f.NewTx(), []byte("k")
+	tx.handles = nil // so that a second handle moves the first
+	tx.Declare(0, key, Write)
+	tx.DeclareDatabase(1, Write)
+	f.must(tx.Run(0, func() error {
+		if _, err := tx.Hold(1, []byte("damaged"), Read); err == nil {
+			t.Error("the damage was not noticed")
+		}
+		stringtype.Put(tx.Key(key), []byte("kept"), 0)
+		return nil
+	}))
+	f.must(run(tx, 0, Read, func(tx *Tx) error {
+		if !tx.Key(key).Exists() {
+			t.Error("the write was lost")
+		}
+		return nil
+	}, "k"))
+	_ = f.Close() // Its checkpoint may meet the damage.
 }

@@ -89,8 +89,16 @@ func (w *waker) read(p []byte, deadline time.Time) (int, error) {
 	return n, err
 }
 
-// Read is read without a deadline.
-func (w *waker) Read(p []byte) (int, error) { return w.read(p, time.Time{}) }
+// Read is read without a deadline. It reports a wake even while input keeps coming.
+func (w *waker) Read(p []byte) (int, error) {
+	n, err := w.read(p, time.Time{})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err == nil && w.woken {
+		w.woken, err = false, wokenError{}
+	}
+	return n, err
+}
 
 // longAgo is a deadline that ends a wait at once.
 func longAgo() time.Time { return time.Unix(1, 0) }

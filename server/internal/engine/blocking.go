@@ -109,8 +109,9 @@ type parking struct {
 	wish    *waiter // what the running command would wait for
 	waiter  *waiter
 	timer   *time.Timer
-	ready   []awaited // keys that this session has filled for others
-	serving *awaited  // the one of them that it runs another's command for
+	ready   []awaited        // keys that this session has filled for others
+	noted   map[awaited]bool // those that are in ready, or being served
+	serving *awaited         // the one of them that it runs another's command for
 }
 
 // noteReady reports whether somebody waits for what a claimed key holds, and if so,
@@ -124,9 +125,11 @@ func (s *Session) noteReady(k *value.Key) bool {
 	if all.first(key) == nil {
 		return false
 	}
-	// The key that is being served stays so until it is empty.
-	if p := &s.parking; p.serving == nil || *p.serving != key {
-		p.ready = append(p.ready, key)
+	if p := &s.parking; !p.noted[key] {
+		if p.noted == nil {
+			p.noted = make(map[awaited]bool)
+		}
+		p.ready, p.noted[key] = append(p.ready, key), true
 	}
 	return true
 }
@@ -201,8 +204,9 @@ func (s *Session) serveReady() {
 		for w := all.first(key); w != nil && s.serve(w, key); {
 			w = all.first(key)
 		}
+		delete(s.parking.noted, key)
 	}
-	s.parking.ready = nil
+	s.parking.ready, s.parking.noted = nil, nil
 }
 
 // serve reports false if the key has nothing for the waiter.

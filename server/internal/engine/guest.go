@@ -105,7 +105,11 @@ func (s *Session) undo(to savepoint) error {
 // that its scripts need.
 func (s *Session) runUndoable(access storage.Access, declare func(), run func() error) (err error) {
 	g, tx := &s.guest, s.call.Tx
-	for g.home, g.held, g.wanted = s.db, declaredKeys, declaredKeys; ; g.held = g.wanted {
+	if g.home, g.wanted = s.db, declaredKeys; s.queue.scripted && s.queue.unrepeatable {
+		g.wanted = allDatabases
+	}
+	for {
+		g.held = g.wanted
 		declare()
 		for db := 0; g.held != declaredKeys && db < s.call.Databases; db++ {
 			if db == g.home || g.held == allDatabases {

@@ -174,3 +174,11 @@ func TestIdleTime(t *testing.T) {
 	h.Do("GET k")
 	h.Expect("OBJECT IDLETIME k", "(integer) 0")
 }
+
+func TestTransactionThatChangesItsSessionRunsOnce(t *testing.T) {
+	h := commandtest.New(t)
+	for _, line := range []string{"MULTI", "EVALSHA " + h.Do(`SCRIPT LOAD "return 7"`) + " 0", "SCRIPT FLUSH", `EVAL "return redis.call('INCR', 'n')" 0`} {
+		h.Do(line)
+	}
+	h.Expect("EXEC", commandtest.Numbered("(integer) 7", "OK", "(integer) 1"))
+}

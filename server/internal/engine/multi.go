@@ -212,9 +212,10 @@ type queue struct {
 	open   bool
 	doomed bool // a command was refused, so EXEC will be too
 
-	expanding  int // commands with the flag Expands
-	scripted   bool
-	overflowed bool // a reply of the running EXEC did not fit
+	expanding    int // commands with the flag Expands
+	scripted     bool
+	unrepeatable bool // a command has effects that no undo takes back
+	overflowed   bool // a reply of the running EXEC did not fit
 
 	commands []queuedCommand
 	args     [][]byte // of all commands
@@ -242,6 +243,7 @@ func (q *queue) add(cmd *Command, request [][]byte, limit int) bool {
 		return false
 	}
 	q.size, q.scripted = q.size+size, q.scripted || cmd.Flags&Scripted != 0
+	q.unrepeatable = q.unrepeatable || cmd.Flags&(notForGuests&^Scripted) != 0
 	if cmd.Flags&Expands != 0 {
 		q.expanding++
 	}
