@@ -3,8 +3,9 @@
 // As in Redis, a small hash keeps its fields in the order in which they came, and is
 // searched from the start. One that outgrows that becomes a [set.Map] for good.
 //
-// Any number of readers may use a hash at once. A nil *Hash reads as empty. What a
-// hash hands out must not be changed, and is valid until the hash changes.
+// Any number of readers may use a hash at once, unless it was just unpacked. A nil *Hash
+// reads as empty. What a hash hands out must not be changed. It is valid until the hash
+// changes, and a value from Get only until the next Get.
 package hash
 
 import (
@@ -25,22 +26,10 @@ const (
 
 // Hash maps fields to values.
 type Hash struct {
-	small sequence.Sequence // of pairs; empty if there is a map
-	large *set.Map
-	seed  uint64
-}
-
-var pairs = &sequence.Form{
-	Pack: func(dst, pair []byte) []byte {
-		field, value := wire.Pair(pair)
-		return wire.AppendCompact(wire.AppendCompact(dst, field), value)
-	},
-	Unpack: func(dst, packed []byte) (items, rest []byte, err error) {
-		var buffer [64]byte
-		r := wire.NewReader(packed)
-		items = r.Expand(wire.AppendBytes(dst, r.Expand(buffer[:0])))
-		return items, r.Rest(), r.Err()
-	},
+	small  sequence.Sequence // of pairs; empty if there is a map
+	large  *set.Map
+	packed packedForm // stands for small, if it has fields
+	seed   uint64
 }
 
 // New returns an empty hash. Whoever chooses the fields should not know the seed.
@@ -53,6 +42,8 @@ func (h *Hash) Len() int {
 		return 0
 	case h.large != nil:
 		return h.large.Len()
+	case h.packed.fields > 0:
+		return h.packed.fields
 	}
 	return h.small.Len()
 }
@@ -64,6 +55,8 @@ func (h *Hash) Get(field []byte) (value []byte, found bool) {
 		return nil, false
 	case h.large != nil:
 		return h.large.Get(field)
+	case h.packed.fields > 0:
+		return h.packed.get(field)
 	}
 	rank, value := h.search(field)
 	return value, rank < h.small.Len()
@@ -88,7 +81,10 @@ func (h *Hash) Prefetch(fields [][]byte) {
 
 // Put gives a field a value.
 func (h *Hash) Put(field, value []byte, spill piece.Scratch) {
-	if h.large == nil && h.putSmall(field, value, spill) {
+	if h.packed.fields > 0 && h.packed.put(field, value) {
+		return
+	}
+	if h.expand(); h.large == nil && h.putSmall(field, value, spill) {
 		return
 	}
 	if h.large == nil {
@@ -120,7 +116,7 @@ func (h *Hash) putSmall(field, value []byte, spill piece.Scratch) bool {
 
 // Delete removes a field, if it is there.
 func (h *Hash) Delete(field []byte, spill piece.Scratch) {
-	if h.large != nil {
+	if h.expand(); h.large != nil {
 		h.large.Delete(field, spill)
 	} else if rank, _ := h.search(field); rank < h.small.Len() {
 		h.small.Remove(rank, rank+1, spill)
@@ -137,6 +133,7 @@ func (h *Hash) Scan(cursor uint64, count int, visit func(field, value []byte)) (
 	case h.large != nil:
 		return h.large.Scan(cursor, count, visit)
 	default:
+		h.expand()
 		for _, pair := range h.small.All {
 			visit(wire.Pair(pair))
 		}
@@ -146,7 +143,7 @@ func (h *Hash) Scan(cursor uint64, count int, visit func(field, value []byte)) (
 
 // At returns a field by its place in the order of Each.
 func (h *Hash) At(rank int) (field, value []byte) {
-	if h.large != nil {
+	if h.expand(); h.large != nil {
 		return h.large.At(rank)
 	}
 	return wire.Pair(h.small.At(rank))
@@ -156,27 +153,22 @@ func (h *Hash) At(rank int) (field, value []byte) {
 func (h *Hash) Count() uint64 { return uint64(h.Len()) }
 
 // Copy implements [piece.Value].
-func (h *Hash) Copy() piece.Value { return &Hash{*h.small.Clone(), h.large.Clone(), h.seed} }
-
-// Held implements [piece.Value].
-func (h *Hash) Held() int { return h.small.Held() + h.large.Held() }
-
-// Footprint implements [piece.Value].
-func (h *Hash) Footprint() int { return h.small.Footprint() + h.large.Footprint() }
-
-// Pack implements [piece.Value].
-func (h *Hash) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
-	return h.small.Pack(dst, into)
+func (h *Hash) Copy() piece.Value {
+	h.expand()
+	return &Hash{small: *h.small.Clone(), large: h.large.Clone(), seed: h.seed}
 }
 
-// Unpack implements [piece.Value].
-func (h *Hash) Unpack(packed []byte) error {
-	h.large = nil
-	return h.small.Unpack(packed)
+// Held implements [piece.Value].
+func (h *Hash) Held() int { return h.small.Held() + h.large.Held() + cap(h.packed.bytes) }
+
+// Footprint implements [piece.Value].
+func (h *Hash) Footprint() int {
+	return h.small.Footprint() + h.large.Footprint() + cap(h.packed.bytes)
 }
 
 // Freeze implements [piece.Value]. The manifest is the sequence, then the map.
 func (h *Hash) Freeze(m *piece.Manifest) {
+	h.expand()
 	h.small.Freeze(m)
 	h.large.Freeze(m)
 }
@@ -190,4 +182,7 @@ func (h *Hash) Thaw(r *piece.ManifestReader) {
 }
 
 // Verify implements [piece.Value].
-func (h *Hash) Verify() error { return errors.Join(h.small.Verify(), h.large.Verify()) }
+func (h *Hash) Verify() error {
+	h.expand()
+	return errors.Join(h.small.Verify(), h.large.Verify())
+}

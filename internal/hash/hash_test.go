@@ -29,12 +29,15 @@ func check(t *testing.T, h *Hash, want map[string]string) (order []string) {
 }
 
 func TestHashMatchesAMap(t *testing.T) {
-	for _, fields := range []int{10, MaxSmall, 5000} {
+	for _, fields := range []int{10, 60, MaxSmall, 5000} {
 		random, shelf, h := rand.New(rand.NewPCG(1, 2)), &piecetest.Shelf{Full: fields > MaxSmall}, New(7)
 		want, arrivals := map[string]string{}, []string{}
 		for range 8 {
 			clone, then := h.Copy().(*Hash), maps.Clone(want)
 			for range fields {
+				if packed, ok := h.Pack(nil, piece.InMemory); ok { // as between two commands
+					_ = h.Unpack(packed)
+				}
 				field, value := fmt.Sprint(random.IntN(fields)), fmt.Sprint(random.IntN(1000))
 				if fields > MaxSmall && random.IntN(200) == 0 {
 					value = strings.Repeat("v", random.IntN(20_000))

@@ -26,8 +26,8 @@ var Texts = &Form{Pack: wire.AppendCompact, Unpack: func(dst, packed []byte) (it
 	return items, r.Rest(), r.Err()
 }}
 
-// maxInRecord is the most items that are worth unpacking for every command.
-const maxInRecord = 32
+// MaxInRecord is the most items that are worth unpacking for every command.
+const MaxInRecord = 32
 
 var errBadPacking = errors.New("sequence: malformed packed value")
 
@@ -50,7 +50,7 @@ func (s *Sequence) Held() int { return int(unsafe.Sizeof(*s)) + s.pieces.Held() 
 // Pack implements [piece.Value].
 func (s *Sequence) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
 	e := s.pieces.Lone()
-	if e == nil || e.Extra > 2*piece.MaxPacked || into == piece.InMemory && e.Count > maxInRecord {
+	if e == nil || e.Extra > 2*piece.MaxPacked || into == piece.InMemory && e.Count > MaxInRecord {
 		return nil, false
 	}
 	b := e.Cell.Packable(into)
