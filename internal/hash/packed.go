@@ -29,17 +29,25 @@ var pairs = &sequence.Form{
 type packedForm struct {
 	bytes  []byte
 	fields int // 0 if the hash is not in this form
+	latest int // where the field that was last found starts
 	digits [20]byte
 }
 
-// find returns where a field's value lies, or the end.
+// find returns where a field's value lies, or the end. A write looks for its field several
+// times, so the search starts at the last one found and wraps around.
 func (p *packedForm) find(field []byte) (start, end int, found bool) {
-	want := wire.CompactHeader(field)
-	for r := wire.NewReader(p.bytes); r.More(); {
+	want, at := wire.CompactHeader(field), p.latest
+	for range p.fields {
+		r := wire.NewReader(p.bytes[at:])
 		header, text := r.Compact()
 		start = len(p.bytes) - len(r.Rest())
-		if r.Compact(); header == want && (header&1 == 1 || bytes.Equal(text, field)) {
-			return start, len(p.bytes) - len(r.Rest()), true
+		r.Compact()
+		if end = len(p.bytes) - len(r.Rest()); header == want && (header&1 == 1 || bytes.Equal(text, field)) {
+			p.latest = at
+			return start, end, true
+		}
+		if at = end; at == len(p.bytes) {
+			at = 0
 		}
 	}
 	return len(p.bytes), len(p.bytes), false
@@ -89,7 +97,7 @@ func (h *Hash) Pack(dst []byte, into piece.Place) (packed []byte, ok bool) {
 // Unpack implements [piece.Value].
 func (h *Hash) Unpack(packed []byte) error {
 	r, p := wire.NewReader(packed), &h.packed
-	for p.fields = 0; r.More(); p.fields++ {
+	for p.fields, p.latest = 0, 0; r.More(); p.fields++ {
 		r.Compact()
 		r.Compact()
 	}

@@ -36,6 +36,11 @@ func AppendCompact(dst, text []byte) []byte {
 
 // Compact reads a compact text's header, and its bytes unless it is a number.
 func (r *Reader) Compact() (header uint64, text []byte) {
+	if p := r.data; len(p) > 0 && p[0] < 0x80 && p[0]&1 == 0 && int(p[0]>>1) < len(p) {
+		end := 1 + int(p[0]>>1) // A short text, as most are.
+		r.data = p[end:]
+		return uint64(p[0]), p[1:end:end]
+	}
 	if header = r.Uvarint(); header&1 == 0 {
 		text = r.Take(header >> 1)
 	}
