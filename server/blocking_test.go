@@ -109,15 +109,13 @@ func TestSlowSubscriberIsDropped(t *testing.T) {
 	for sent := 0; ; sent++ {
 		receivers, err := s.Do("PUBLISH", "news", text).Int()
 		quick.Expect(fmt.Sprintf("*3\r\n$7\r\nmessage\r\n$4\r\nnews\r\n$%d\r\n%s\r\n", len(text), text))
-		if receivers == 1 {
-			break
-		} else if sent > 100 {
-			awaitCondition(t, "it is dropped", func() bool { return s.engine.Stats().Clients.Subscribed == 1 })
-			break
-		} else if err != nil {
+		if err != nil {
 			t.Fatal(err)
+		} else if receivers == 1 || sent > 100 {
+			break
 		}
 	}
+	awaitCondition(t, "it is dropped", func() bool { return s.engine.Stats().Clients.Subscribed == 1 })
 	if n, _ := io.Copy(io.Discard, slow.In); n > 80<<20 {
 		t.Errorf("the slow subscriber was sent %d bytes", n)
 	}

@@ -45,7 +45,7 @@ func (m *machine) anyArg(i int) value {
 	return m.arg(i)
 }
 
-func (m *machine) tableArg(i int) *table {
+func (m *machine) tableArg(i int) *table { //nolint:unparam // It takes a position, as all its kin do.
 	t, ok := m.arg(i).(*table)
 	if !ok {
 		m.refuseType(i, "table")
@@ -69,7 +69,7 @@ func (m *machine) stringArg(i int) string {
 	return s
 }
 
-func (m *machine) stringArgOr(i int, fallback string) string {
+func (m *machine) stringArgOr(i int, fallback string) string { //nolint:unparam // As for tableArg.
 	if isNil(m.arg(i)) {
 		return fallback
 	}

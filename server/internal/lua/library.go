@@ -74,7 +74,7 @@ func (l *shared) build() {
 }
 
 func constantTable(fns functions, others fields) *table {
-	builder := machine{run: run{meter: meter{steps: math.MaxInt, measureAt: math.MaxInt}}}
+	builder := machine{steps: math.MaxInt, measureAt: math.MaxInt}
 	t := builder.newModule(fns, others)
 	t.readonly = true
 	return t

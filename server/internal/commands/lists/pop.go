@@ -203,7 +203,7 @@ func lmove(c *engine.Call, args [][]byte) error {
 func rpoplpush(c *engine.Call, args [][]byte) error { return move(c, args[:2], right, left, args[2:]) }
 
 // move waits if it has a timeout.
-func move(c *engine.Call, keys [][]byte, from, to bool, timeout [][]byte) error {
+func move(c *engine.Call, keys [][]byte, fromRight, toRight bool, timeout [][]byte) error {
 	source, dest := c.Tx.Key(keys[0]), c.Tx.Key(keys[1])
 	if len(timeout) > 0 && !c.InTransaction() {
 		if k, err := pop.Await(c, keys[:1], timeout[0], listtype.Kind); k == nil {
@@ -221,12 +221,12 @@ func move(c *engine.Call, keys [][]byte, from, to bool, timeout [][]byte) error 
 		return err
 	}
 	// Pushing first lets a list of one element move to itself, and keep its deadline.
-	index, _ := pop.Ranks(list.Len(), 1, from)
+	index, _ := pop.Ranks(list.Len(), 1, fromRight)
 	element := slices.Clone(list.At(index))
-	if _, err := pushOne(dest, to, element); err != nil {
+	if _, err := pushOne(dest, toRight, element); err != nil {
 		return err
 	}
-	if c.Reply.Bulk(element); source == dest && to == left {
+	if c.Reply.Bulk(element); source == dest && !toRight {
 		index++
 	}
 	return listtype.Remove(source, index, index+1)

@@ -240,7 +240,8 @@ func add(c *engine.Call, args [][]byte, opts addOptions) error {
 		}
 		if err != nil {
 			return err
-		} else if opts.increment {
+		}
+		if opts.increment {
 			replyScoreOrNull(c, score, allowed)
 			return nil
 		} else if changed && (!found || opts.countChanged) {
@@ -284,7 +285,7 @@ func zmscore(c *engine.Call, args [][]byte) error {
 	return zscore(c, args)
 }
 
-func rankFrom(name string, end bool) engine.Handler {
+func rankFrom(name string, reversed bool) engine.Handler {
 	return func(c *engine.Call, args [][]byte) error {
 		withScore := len(args) > 2
 		if len(args) > 3 {
@@ -305,7 +306,7 @@ func rankFrom(name string, end bool) engine.Handler {
 			c.Reply.Array(2)
 		}
 		rank := z.Rank(args[1], score)
-		if end == highest {
+		if reversed {
 			rank = z.Len() - 1 - rank
 		}
 		if c.Reply.Int(int64(rank)); withScore {
