@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"sort"
+	"unsafe"
 
 	"github.com/bitroll/bitroll/storage/internal/keylock"
 )
@@ -12,6 +13,7 @@ import (
 type opened struct {
 	byName  map[watchedKey]int
 	byShard map[int][]int
+	size    int // about the memory that they take
 }
 
 // HoldsDatabase reports whether a transaction has declared a database with that access, or more.
@@ -50,7 +52,7 @@ func (tx *Tx) open(db int, key []byte, access Access) (*handle, error) {
 		return nil, errTooManyKeys
 	}
 	if tx.opened.byName == nil { // From here on the handles may move, which commit must know.
-		tx.opened = opened{make(map[watchedKey]int), make(map[int][]int)}
+		tx.opened = opened{byName: make(map[watchedKey]int), byShard: make(map[int][]int)}
 	}
 	tx.Declare(db, bytes.Clone(key), access)
 	h := &tx.handles[index]
@@ -64,6 +66,8 @@ func (tx *Tx) open(db int, key []byte, access Access) (*handle, error) {
 }
 
 func (o *opened) add(h *handle, index int) {
+	const inMaps = 96
+	o.size += int(unsafe.Sizeof(*h)) + inMaps + 2*len(h.Name())
 	o.byName[watchedKey{h.DB(), string(h.Name())}] = index
 	o.byShard[shardOf(h.hash)] = append(o.byShard[shardOf(h.hash)], index)
 }

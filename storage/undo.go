@@ -89,8 +89,9 @@ func (tx *Tx) Savepoint() Savepoint {
 	return Savepoint{len(tx.record.Bytes), tx.record.Touched, tx.record.ReplayTime}
 }
 
-// RecordSize returns the bytes that the transaction will add to the journal so far.
-func (tx *Tx) RecordSize() int { return len(tx.record.Bytes) }
+// Gathered returns the memory that the transaction has taken besides values: its journal
+// record, and the keys that it has opened on demand.
+func (tx *Tx) Gathered() int { return len(tx.record.Bytes) + tx.opened.size }
 
 // Undo takes back all that the transaction has written since a savepoint. What a
 // [value.Key] returned before is no longer valid. A failure stops the store.

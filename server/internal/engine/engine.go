@@ -52,7 +52,8 @@ func New(store *storage.Store, declared []Command, opts Options) *Engine {
 	opts = opts.withDefaults()
 	settings, commands := newSettings(opts), newTable(declared)
 	return &Engine{
-		Store: store, zone: zones.NewServer(opts.Zone, opts.LeaveZonesOpen), Commands: commands, bounds: bounds{replies: maxReplyBytes, growth: maxGrowthBytes, scriptTime: maxScriptTime},
+		Store: store, zone: zones.NewServer(opts.Zone, opts.LeaveZonesOpen), Commands: commands,
+		bounds:  bounds{replies: maxReplyBytes, growth: maxGrowthBytes, scriptGrowth: maxScriptGrowth, scriptTime: maxScriptTime},
 		Clients: newRegistry(), options: opts, launch: newLaunch(opts.Now()), Settings: settings, Slowlog: &Slowlog{settings: settings, now: opts.Now},
 		clientMemory: quota.NewPool(cmp.Or(opts.ClientMemory, max(minClientMemory, store.Stats().MaxMemory))),
 		usageBooks:   newUsageBooks(len(commands.everyCommand())),

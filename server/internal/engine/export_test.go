@@ -9,7 +9,7 @@ import (
 
 func (e *Engine) LimitReplies(bytes int) { e.bounds.replies = bytes }
 
-func (e *Engine) LimitGrowth(bytes int) { e.bounds.growth = bytes }
+func (e *Engine) LimitGrowth(bytes int) { e.bounds.growth, e.bounds.scriptGrowth = bytes, bytes }
 
 func (e *Engine) LimitScriptTime(d time.Duration) { e.bounds.scriptTime = d }
 

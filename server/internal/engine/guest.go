@@ -30,13 +30,15 @@ type Reach struct{ needed atomic.Int32 }
 
 const (
 	maxScriptTime = 10 * time.Second
+	// maxScriptGrowth is below a transaction's limit, since a mere slip in a loop reaches it.
+	maxScriptGrowth = 256 << 20
 	// killableAfter keeps SCRIPT KILL from the scripts that merely happen to be running.
 	killableAfter = 100 * time.Millisecond
 	// pollEvery is the number of quick commands between two looks at the clock.
 	pollEvery = 64
 
 	errScriptTime   Error = "ERR the script ran for more than 10 seconds; it was stopped, and its writes undone"
-	errScriptGrowth Error = "ERR the script's writes exceed the limit of 1 GB of memory; it was stopped, and its writes undone"
+	errScriptGrowth Error = "ERR the script's keys and writes exceed the limit of 256 MB of memory; it was stopped, and its writes undone"
 	errScriptKilled Error = "ERR Script killed by user with SCRIPT KILL..."
 
 	errGuestUnknown Error = "ERR Unknown Redis command called from script"
@@ -187,7 +189,7 @@ func (g *Guest) Call(request [][]byte, protocol int) (reply []byte, stop error) 
 	switch g.calls++; {
 	case g.outgrown():
 		return nil, errReach
-	case g.grown+s.call.Tx.RecordSize()+s.announced > s.call.Engine.bounds.growth:
+	case g.grown+s.call.Tx.Gathered()+s.announced > s.call.Engine.bounds.scriptGrowth:
 		return nil, errScriptGrowth
 	case g.calls%pollEvery == 0 || cmd != nil && cmd.Flags&(Fast|Instant) == 0:
 		stop = g.Poll()

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +78,7 @@ func TestStoppedScriptIsUndone(t *testing.T) {
 	for ending, want := range map[string]string{
 		"while true do pcall(function() while true do end end) end":               string(engine.ErrScriptTime),
 		"while true do redis.pcall('RPUSH', 'list', string.rep('x', 100000)) end": string(engine.ErrScriptGrowth),
+		"for i = 1, math.huge do redis.call('EXISTS', i) end":                     string(engine.ErrScriptGrowth),
 		"local function f() return 1 + f() end pcall(f)":                          "ERR script exceeded the stack limit of 20000 calls or 250000 values",
 		"redis.call('FLUSHALL') pcall(string.rep, 'x', 2^30)":                     "ERR script exceeded the memory limit of 256 MB",
 	} {
@@ -181,4 +183,18 @@ func TestTransactionThatChangesItsSessionRunsOnce(t *testing.T) {
 		h.Do(line)
 	}
 	h.Expect("EXEC", commandtest.Numbered("(integer) 7", "OK", "(integer) 1"))
+}
+
+func TestScriptOfTheManual(t *testing.T) {
+	h := commandtest.New(t)
+	page, err := os.ReadFile("../../../docs/scripts.md")
+	h.Must(err)
+	_, source, _ := strings.Cut(string(page), "```lua")
+	source, _, _ = strings.Cut(source, "```")
+	reward := "EVAL " + commandtest.Quote([]byte(source)) + " 2 daily points 1234"
+	h.Expect(reward, "(integer) 1")
+	h.Advance(24 * time.Hour)
+	h.Expect(reward, "(integer) 2")
+	h.Expect(reward, "(integer) 2")
+	h.Expect("ZSCORE points 1234", `"30"`)
 }

@@ -24,8 +24,8 @@ const (
 
 // bounds limits the memory and time that a small request can stand for.
 type bounds struct {
-	replies, growth int
-	scriptTime      time.Duration
+	replies, growth, scriptGrowth int
+	scriptTime                    time.Duration
 }
 
 // runBounded refuses a command whose reply does not fit. A write is exempt,

@@ -87,3 +87,23 @@ func TestSetPage(t *testing.T) {
 		t.Errorf("%d pages", pages)
 	}
 }
+
+func TestPagesShowEachElementOnce(t *testing.T) {
+	f := newFixture(t)
+	names := numbered("<b>", 700)
+	for i, name := range names {
+		f.do("HSET", "hash", name, fmt.Sprint("value", i))
+		f.do("ZADD", "zset", fmt.Sprint(i, ".5"), name)
+		f.do("RPUSH", "list", name)
+	}
+	for key, detail := range map[string]string{"hash": "value7", "zset": "7.5", "list": ""} {
+		link := "key?name=" + key
+		rows, pages := f.walk(link, `class="name">(&lt;b&gt;\d+)<`)
+		if slices.Sort(rows); pages < 2 || !slices.Equal(rows, names) {
+			t.Errorf("the %s shows %d elements on %d pages", key, len(rows), pages)
+		}
+		if cells, _ := f.walk(link, `class="name">([^<]*)<`); detail != "" && cells[slices.Index(cells, names[7])+1] != detail {
+			t.Errorf("the %s does not show %s beside %s", key, detail, names[7])
+		}
+	}
+}
