@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A pair is a connection to each server. Both get the same requests.
@@ -40,6 +41,8 @@ func (p *pair) check(r ...string) reply {
 		p.queued = append(p.queued, r)
 	case want.kind != '-':
 		p.followUp(r, got, want)
+	case request(r).name() == "PFADD" && strings.HasPrefix(want.line, "INVALIDOBJ"):
+		p.check("DEL", r[1]) // Redis alone keeps the elements before the one that met the damage.
 	}
 	return want
 }
