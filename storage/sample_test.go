@@ -10,18 +10,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bitroll/bitroll/storage/dump"
-	"github.com/bitroll/bitroll/storage/types"
-	"github.com/bitroll/bitroll/storage/types/hashtype"
-	"github.com/bitroll/bitroll/storage/types/listtype"
-	"github.com/bitroll/bitroll/storage/types/zsettype"
-
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/bitmap/checkin"
 	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/storage/dump"
+	"github.com/bitroll/bitroll/storage/types"
 	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/hashtype"
+	"github.com/bitroll/bitroll/storage/types/listtype"
 	"github.com/bitroll/bitroll/storage/types/settype"
 	"github.com/bitroll/bitroll/storage/types/stringtype"
+	"github.com/bitroll/bitroll/storage/types/zsettype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 

@@ -11,17 +11,15 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/bitroll/bitroll/storage/internal/folder"
-
 	"github.com/bitroll/bitroll/bitmap/checkin"
+	"github.com/bitroll/bitroll/storage/internal/folder"
 	"github.com/bitroll/bitroll/storage/types"
 	"github.com/bitroll/bitroll/storage/types/boardtype"
 	"github.com/bitroll/bitroll/storage/types/hashtype"
 	"github.com/bitroll/bitroll/storage/types/listtype"
 	"github.com/bitroll/bitroll/storage/types/settype"
-	"github.com/bitroll/bitroll/storage/types/zsettype"
-
 	"github.com/bitroll/bitroll/storage/types/stringtype"
+	"github.com/bitroll/bitroll/storage/types/zsettype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 

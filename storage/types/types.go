@@ -11,14 +11,13 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/bitroll/bitroll/storage/types/hashtype"
-	"github.com/bitroll/bitroll/storage/types/listtype"
-	"github.com/bitroll/bitroll/storage/types/zsettype"
-
 	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/types/boardtype"
+	"github.com/bitroll/bitroll/storage/types/hashtype"
+	"github.com/bitroll/bitroll/storage/types/listtype"
 	"github.com/bitroll/bitroll/storage/types/settype"
 	"github.com/bitroll/bitroll/storage/types/stringtype"
+	"github.com/bitroll/bitroll/storage/types/zsettype"
 	"github.com/bitroll/bitroll/storage/value"
 )
 

@@ -6,21 +6,20 @@ package commands
 import (
 	"slices"
 
-	"github.com/bitroll/bitroll/server/internal/commands/hashes"
-	"github.com/bitroll/bitroll/server/internal/commands/hlls"
-	"github.com/bitroll/bitroll/server/internal/commands/lists"
-	"github.com/bitroll/bitroll/server/internal/commands/pubsub"
-	"github.com/bitroll/bitroll/server/internal/commands/scripts"
-	"github.com/bitroll/bitroll/server/internal/commands/zsets"
-
 	"github.com/bitroll/bitroll/server/internal/commands/admin"
 	"github.com/bitroll/bitroll/server/internal/commands/bitmaps"
 	"github.com/bitroll/bitroll/server/internal/commands/checkins"
 	"github.com/bitroll/bitroll/server/internal/commands/connection"
+	"github.com/bitroll/bitroll/server/internal/commands/hashes"
+	"github.com/bitroll/bitroll/server/internal/commands/hlls"
 	"github.com/bitroll/bitroll/server/internal/commands/introspect"
 	"github.com/bitroll/bitroll/server/internal/commands/keys"
+	"github.com/bitroll/bitroll/server/internal/commands/lists"
+	"github.com/bitroll/bitroll/server/internal/commands/pubsub"
+	"github.com/bitroll/bitroll/server/internal/commands/scripts"
 	"github.com/bitroll/bitroll/server/internal/commands/sets"
 	"github.com/bitroll/bitroll/server/internal/commands/strs"
+	"github.com/bitroll/bitroll/server/internal/commands/zsets"
 	"github.com/bitroll/bitroll/server/internal/engine"
 )
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/bitroll/bitroll/server/internal/resp"
-
 	"github.com/bitroll/bitroll/storage"
 )
 

@@ -9,7 +9,6 @@ import (
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/server/internal/double"
 	"github.com/bitroll/bitroll/storage/types"
-
 	"github.com/bitroll/bitroll/storage/types/boardtype"
 	"github.com/bitroll/bitroll/storage/types/stringtype"
 	"github.com/bitroll/bitroll/storage/value"

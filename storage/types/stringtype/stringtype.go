@@ -8,11 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bitroll/bitroll/internal/wire"
-
 	"github.com/bitroll/bitroll/bitmap"
 	"github.com/bitroll/bitroll/internal/piece"
 	"github.com/bitroll/bitroll/internal/stored"
+	"github.com/bitroll/bitroll/internal/wire"
 	"github.com/bitroll/bitroll/storage/value"
 )
 

@@ -1,9 +1,8 @@
 package sets
 
 import (
-	"github.com/bitroll/bitroll/server/internal/commands/internal/pop"
-
 	"github.com/bitroll/bitroll/internal/set"
+	"github.com/bitroll/bitroll/server/internal/commands/internal/pop"
 	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/storage/types/settype"
 )

@@ -6,11 +6,10 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/bitroll/bitroll/storage/value"
-
 	"github.com/bitroll/bitroll/server/internal/engine"
 	"github.com/bitroll/bitroll/server/internal/glob"
 	"github.com/bitroll/bitroll/server/internal/resp"
+	"github.com/bitroll/bitroll/storage/value"
 )
 
 const (

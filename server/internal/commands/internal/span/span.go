@@ -4,9 +4,8 @@ package span
 import (
 	"math"
 
-	"github.com/bitroll/bitroll/server/internal/engine"
-
 	"github.com/bitroll/bitroll/bitmap"
+	"github.com/bitroll/bitroll/server/internal/engine"
 )
 
 // A Span is an inclusive range as the client gave it, in bytes or bits.
